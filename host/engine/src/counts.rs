@@ -22,7 +22,7 @@ impl Counter {
         self.0.fetch_add(rows as u64, Ordering::Relaxed);
     }
 
-    fn get(&self) -> u64 {
+    pub fn get(&self) -> u64 {
         self.0.load(Ordering::Relaxed)
     }
 }

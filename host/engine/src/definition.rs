@@ -18,3 +18,20 @@ impl Definition {
         Layer::new(&self.name, self.attributes.clone(), geometry)
     }
 }
+
+/// What a layer is written with.
+#[derive(Clone, Debug, Default)]
+pub struct Schema {
+    /// If there are none, features keep their own.
+    pub attributes: Vec<Attribute>,
+    pub geometries: Geometries,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Geometries {
+    #[default]
+    AsTheyCome,
+    None,
+    /// Of these types only. The CRS is for a layer whose features bring no geometry.
+    Of(GeometryField),
+}

@@ -1,21 +1,20 @@
 //! The way of tables to one destination.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use geoferry_data::{Error, Result, Table};
 use geoferry_formats::{Mode, Session, path_without_password};
+use geoferry_tables::{Spool, Unified};
 
 use crate::counts::Tally;
-use crate::flow::{Event, Flow};
+use crate::flow::{Event, Flow, replay};
 use crate::one_layer::OneLayer;
 use crate::reading::{Outlook, Reading};
 use crate::regroup::regroup;
 use crate::sink::Sink;
-use crate::spool::Spool;
 use crate::steps::{self, LayerNames, Recipient, Step};
-use crate::unify::Unified;
 use crate::{Definition, Output, RequestedCrs};
 
 /// The writer setting by which a format of longitudes and latitudes takes any CRS.
@@ -28,6 +27,7 @@ pub(crate) struct Delivery {
     steps: Vec<Box<dyn Step>>,
     definitions: Vec<Definition>,
     fan_out: Option<String>,
+    rows_by_layer: Vec<(String, u64)>,
 }
 
 impl Delivery {
@@ -38,7 +38,8 @@ impl Delivery {
         let recipient = recipient(&sink, to_crs.as_ref())?;
         let mut steps = steps::for_schema(session, select, &definitions);
         steps.extend(steps::for_recipient(session, Some(recipient), to_crs)?);
-        Ok(Self { session: session.clone(), tally: tally.clone(), sink, steps, definitions, fan_out })
+        let (session, tally) = (session.clone(), tally.clone());
+        Ok(Self { session, tally, sink, steps, definitions, fan_out, rows_by_layer: Vec::new() })
     }
 
     pub fn outlook(&self) -> Outlook {
@@ -50,16 +51,24 @@ impl Delivery {
         }
     }
 
-    fn changes_a_source(&self, reading: &Reading) -> bool {
-        reading.datasets().iter().any(|dataset| self.sink.may_change_in_place(&dataset.location))
+    pub fn is_shareable(&self) -> bool {
+        self.sink.is_shareable()
+    }
+
+    pub fn rows_by_layer(&self) -> &[(String, u64)] {
+        &self.rows_by_layer
+    }
+
+    pub fn changes_any<'a>(&self, mut sources: impl Iterator<Item = &'a Path>) -> bool {
+        sources.any(|source| self.sink.may_change_in_place(source))
     }
 
     /// If a source is replaced a part at a time, a failure takes the rest of it along.
-    pub fn check_interval(&self, reading: &Reading) -> Result<()> {
+    pub fn check_interval<'a>(&self, sources: impl Iterator<Item = &'a Path>) -> Result<()> {
         let destination = self.sink.destination();
         if destination.transaction_interval.is_some()
             && destination.mode == Mode::Replace
-            && self.changes_a_source(reading)
+            && self.changes_any(sources)
         {
             return Err(Error::usage(
                 "a source cannot be replaced with a transaction interval, as a failure would lose its other rows",
@@ -74,7 +83,7 @@ impl Delivery {
         let needs_final_schemas = !self.sink.support().changing_schema
             || reading.names_columns()
             || self.sink.destination().format.metafile.name_rules.limits_attributes();
-        let changes_a_source = self.changes_a_source(&reading);
+        let changes_a_source = self.changes_any(reading.locations());
         let spooled = changes_a_source || reading.may_merge() || (needs_final_schemas && !reading.has_final_schemas());
         earlier_steps.append(&mut self.steps);
         let one_layer = one_layer.transpose()?;
@@ -90,17 +99,25 @@ impl Delivery {
         }
         let (session, fan_out) = (self.session.clone(), self.fan_out.clone());
         let produce = move |deliver: &mut dyn FnMut(Event) -> Result<()>| {
+            let Some(column) = fan_out else { return replay(&session, &spool, deliver) };
             let unified = Unified::of(&session, &spool)?;
-            match fan_out {
-                Some(column) => regroup(&session, || unified.tables(), Some(&column), deliver),
-                None => unified.replay(deliver),
-            }
+            regroup(&session, || unified.tables(), Some(&column), deliver)
         };
         let limit = self.sink.one_layer_limit();
         let limit = limit
             .map(|limit| if self.fan_out.is_some() { limit.replace("choose it with --layer, or ", "") } else { limit });
         let one_layer = limit.map(|limit| OneLayer::new(None, limit)).transpose()?;
         let flow = Flow::start(&self.session, produce, std::mem::take(&mut self.steps))?;
+        self.write(flow, one_layer)
+    }
+
+    /// For the flow that [`Delivery::receive`] is given.
+    pub fn take_steps(&mut self) -> Vec<Box<dyn Step>> {
+        std::mem::take(&mut self.steps)
+    }
+
+    pub fn receive(&mut self, flow: Flow) -> Result<()> {
+        let one_layer = self.sink.one_layer_limit().map(|limit| OneLayer::new(None, limit)).transpose()?;
         self.write(flow, one_layer)
     }
 
@@ -114,26 +131,35 @@ impl Delivery {
                 (Event::LayersEnded, _) => self.sink.end_layers().map(|()| None)?,
             };
             if let Some(table) = table {
-                self.tally.given_to_writers.add(table.rows());
-                self.sink.write(names.apply(table)?)?;
+                self.give(names.apply(table)?)?;
             }
         }
         if let Some(empty) = one_layer.and_then(|mut one_layer| one_layer.finish(&self.session)) {
-            self.sink.write(names.apply(empty)?)?;
+            self.give(names.apply(empty)?)?;
         }
         names.finish(&self.session);
         self.sink.finish()
     }
 
-    /// Adds what a transaction interval has made permanent to the error that ends the job.
-    pub fn mention_commits(&self, error: Error) -> Error {
-        let place = path_without_password(&self.sink.destination().path);
-        match self.sink.committed_rows() {
-            0 => error,
-            rows => error.reworded(|message| {
-                format!("{message}\n{rows} rows had been committed to {}, and stay there.", place.display())
-            }),
+    fn give(&mut self, table: Table) -> Result<()> {
+        self.tally.given_to_writers.add(table.rows());
+        let (name, rows) = (&table.layer().name, table.rows() as u64);
+        match self.rows_by_layer.iter_mut().rfind(|(known, _)| known == name) {
+            Some((_, so_far)) => *so_far += rows,
+            None => self.rows_by_layer.push((name.clone(), rows)),
         }
+        self.sink.write(table)
+    }
+
+    /// What a transaction interval has made permanent, as a sentence.
+    pub fn commits(&self) -> Option<String> {
+        let (place, rows) = (path_without_password(&self.sink.destination().path), self.sink.committed_rows());
+        (rows > 0).then(|| format!("{rows} rows had been committed to {}, and stay there.", place.display()))
+    }
+
+    /// Adds that to the error that ends the job.
+    pub fn mention_commits(&self, error: Error) -> Error {
+        self.commits().iter().fold(error, |error, commits| error.reworded(|message| format!("{message}\n{commits}")))
     }
 
     /// The second phase. Adds to `published` as it goes.

@@ -68,7 +68,7 @@ fn stored_names(session: &Arc<Session>, sources: &Sources, wanted: &[String]) ->
 }
 
 /// The names with commas between them, cut short if they are many.
-pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+pub fn listed(names: &[impl AsRef<str>]) -> String {
     let first: Vec<&str> = names.iter().take(MOST_LISTED).map(AsRef::as_ref).collect();
     match names.len() {
         0 => "none".to_owned(),

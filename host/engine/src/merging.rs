@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::StringArray;
 use arrow_schema::DataType;
 use geoferry_data::{Attribute, Column, Error, Layer, Result, Table};
-use geoferry_formats::{Dataset, Session};
+use geoferry_formats::{Dataset, Session, path_without_password};
 
 use crate::columns::is_row_counter;
 
@@ -18,6 +18,8 @@ pub enum Merge {
     Auto,
     /// Nothing else.
     ByName,
+    /// The layers of each file, under the name of that file without its extension.
+    ByFile,
     /// All layers, under this name.
     All(String),
 }
@@ -27,6 +29,7 @@ pub(crate) struct Merger {
     common: Option<(String, bool)>,
     source_column: Option<String>,
     may_merge: bool,
+    names_by_file: bool,
     /// By a layer's own name, in the current dataset.
     names: HashMap<String, String>,
     /// The names that the current source has used. Two datasets in one folder stay apart.
@@ -39,7 +42,11 @@ pub(crate) struct Merger {
 impl Merger {
     pub fn new(common: Option<(String, bool)>, source_column: Option<String>, may_merge: bool) -> Self {
         let (names, taken, spellings) = Default::default();
-        Self { common, source_column, may_merge, names, taken, with_rows: None, spellings }
+        Self { common, source_column, may_merge, names_by_file: false, names, taken, with_rows: None, spellings }
+    }
+
+    pub fn naming_by_file(self) -> Self {
+        Self { names_by_file: true, ..self }
     }
 
     pub fn next_dataset(&mut self, is_new_source: bool) {
@@ -93,6 +100,9 @@ impl Merger {
     fn name_for(&mut self, own: &str, dataset: &Dataset, session: &Session) -> String {
         if let Some((name, _)) = &self.common {
             return name.clone();
+        }
+        if self.names_by_file {
+            return path_without_password(&dataset.location).file_stem().unwrap_or_default().to_string_lossy().into();
         }
         let name = self.names.entry(own.to_owned()).or_insert_with(|| {
             let mut candidates =

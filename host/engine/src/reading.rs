@@ -2,13 +2,17 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
-use geoferry_data::{Error, Result};
-use geoferry_formats::{Dataset, ReadScope, Reader, ReaderSupport, Session};
+use geoferry_data::{Error, Result, Table};
+use geoferry_expr::Filter;
+use geoferry_formats::{Dataset, ReadScope, Reader, ReaderSupport, Session, WriterSupport, read_schema};
+use geoferry_geometry::Envelope;
+use geoferry_tables::Spool;
 
 use crate::counts::Tally;
-use crate::flow::Event;
+use crate::flow::{Event, replay};
 use crate::layers::LayerChoice;
 use crate::merging::Merger;
 use crate::{Merge, Query, Sources, pushdown};
@@ -26,6 +30,8 @@ pub(crate) struct Reading {
     may_regroup: bool,
     /// The name that all layers get, and whether a dataset may have several.
     merged: Option<(String, bool)>,
+    /// The indexes of the datasets that are not read after all.
+    left_out: Vec<usize>,
 }
 
 /// What reading needs to know of where the rows go.
@@ -57,7 +63,7 @@ impl Reading {
         let merged = match &query.merge {
             Merge::All(name) => Some((name.clone(), true)),
             Merge::Auto if is_merge_implied => Some((only_layer.or(outlook.name).unwrap_or("merged".into()), false)),
-            Merge::Auto | Merge::ByName => None,
+            Merge::Auto | Merge::ByName | Merge::ByFile => None,
         };
         // A pass over several sources for their layers' names costs less than spooling them in case two are the same.
         let is_worth_a_pass = sources.count() > 1 && merged.is_none();
@@ -75,13 +81,14 @@ impl Reading {
             names_columns: query.names_columns(),
             may_regroup: outlook.keeps_layers_apart && merged.is_none(),
             merged,
+            left_out: Vec::new(),
         })
     }
 
     /// Whether layers of different datasets may turn out to be one.
     pub fn may_merge(&self) -> bool {
         let are_distinct = |names: &Vec<String>| HashSet::<&String>::from_iter(names).len() == names.len();
-        self.merged.is_some() || (self.sources.count() > 1 && !self.known_layers.as_ref().is_some_and(are_distinct))
+        self.merged.is_some() || self.query.merge == Merge::ByFile || (self.sources.count() > 1 && !self.known_layers.as_ref().is_some_and(are_distinct))
     }
 
     /// The steps will change the types of columns, so a reader would compare them differently.
@@ -92,6 +99,27 @@ impl Reading {
 
     pub fn datasets(&self) -> &[Dataset] {
         self.sources.datasets()
+    }
+
+    pub fn locations(&self) -> impl Iterator<Item = &Path> {
+        self.datasets().iter().map(|dataset| dataset.location.as_path())
+    }
+
+    /// Leaves out those of the unwanted datasets that the user has not named.
+    pub fn leave_out(&mut self, is_unwanted: impl Fn(&Path) -> bool) {
+        let goes = |(_, location): &(usize, &Path)| !self.sources.names(location) && is_unwanted(location);
+        self.left_out = self.locations().enumerate().filter(goes).map(|(index, _)| index).collect();
+    }
+
+    pub fn narrow(&mut self, filter: Option<Filter>, bbox: Option<Envelope>) {
+        (self.query.filter, self.query.bbox) = (filter, bbox);
+    }
+
+    /// A format that can write only one layer to a file has only one there.
+    pub fn is_one_file_of_one_layer(&self) -> bool {
+        let [only] = self.datasets() else { return false };
+        let holds_one = || WriterSupport::of(&self.session, only).is_ok_and(|support| support.only_one_layer);
+        only.format.writes && only.location.is_file() && holds_one()
     }
 
     pub fn has_final_schemas(&self) -> bool {
@@ -107,12 +135,50 @@ impl Reading {
         self.known_layers.as_deref().filter(|_| !self.may_merge())
     }
 
+    /// A table without rows for each chosen layer of each dataset, unless a format or a search cannot tell them.
+    pub fn declared_tables(&self) -> Result<Option<Vec<Table>>> {
+        if self.query.search.is_some() {
+            return Ok(None);
+        }
+        let (mut merger, mut given, mut tables) = (self.merger(), Vec::new(), Vec::new());
+        for (index, dataset) in self.datasets_to_read() {
+            merger.next_dataset(self.sources.starts_a_source(index));
+            let layers = read_schema(&self.session, dataset, self.choice.wanted());
+            let Some(layers) = layers.map_err(|error| self.sources.explain(error))? else { return Ok(None) };
+            given.extend(layers.iter().map(|layer| layer.name.clone()));
+            for layer in layers.into_iter().filter(|layer| self.choice.includes(&layer.name)) {
+                tables.extend(merger.apply(Table::empty(Arc::new(layer)), dataset, &self.session)?);
+            }
+        }
+        self.choice.check_all_found(&self.session, &self.sources, &given)?;
+        Ok(Some(tables).filter(|tables| !tables.is_empty()))
+    }
+
+    /// With `spooled`, everything is read before the first table is given, and each layer gets one schema.
+    pub fn produce(&self, spooled: bool, deliver: &mut dyn FnMut(Event) -> Result<()>) -> Result<()> {
+        if !spooled {
+            return self.run(deliver);
+        }
+        let mut spool = Spool::new(&self.session);
+        self.run(&mut |event| if let Event::Table(table) = event { spool.push(table) } else { Ok(()) })?;
+        replay(&self.session, &spool, deliver)
+    }
+
+    fn merger(&self) -> Merger {
+        let merger = Merger::new(self.merged.clone(), self.query.source_column.clone(), self.may_merge());
+        if self.query.merge == Merge::ByFile { merger.naming_by_file() } else { merger }
+    }
+
+    fn datasets_to_read(&self) -> impl Iterator<Item = (usize, &Dataset)> {
+        self.datasets().iter().enumerate().filter(|(index, _)| !self.left_out.contains(index))
+    }
+
     /// Hands each table of the chosen layers to `deliver`.
-    pub fn run(&self, deliver: &mut dyn FnMut(Event) -> Result<()>) -> Result<()> {
-        let mut merger = Merger::new(self.merged.clone(), self.query.source_column.clone(), self.may_merge());
+    fn run(&self, deliver: &mut dyn FnMut(Event) -> Result<()>) -> Result<()> {
+        let mut merger = self.merger();
         let (mut given, mut seen) = (Vec::new(), HashSet::new());
         let share = 1.0 / self.datasets().len() as f64;
-        for (index, dataset) in self.datasets().iter().enumerate() {
+        for (index, dataset) in self.datasets_to_read() {
             merger.next_dataset(self.sources.starts_a_source(index));
             let explain = |error| self.sources.explain(error);
             let mut reader = self.open(index, index as f64 * share..(index + 1) as f64 * share).map_err(explain)?;

@@ -8,11 +8,10 @@ use std::collections::BTreeMap;
 
 use geoferry_data::{Result, Table};
 use geoferry_formats::{RowOrigin, Session};
+use geoferry_tables::{Spool, gather};
 
 use self::groups::Groups;
 use crate::flow::Event;
-use crate::gather::gather;
-use crate::spool::Spool;
 
 /// A larger group has a bucket to itself, and is never in memory at once.
 const BUCKET_BYTES: usize = 16 << 20;
@@ -29,7 +28,7 @@ pub(crate) fn regroup<I: Iterator<Item = Result<Table>>>(
     groups.choose_names(session)?;
     let bucket_of = deal(groups.sizes());
 
-    let (mut spool, mut buckets) = (Spool::default(), vec![Vec::new(); bucket_of.last().map_or(0, |last| last + 1)]);
+    let (mut spool, mut buckets) = (Spool::new(session), vec![Vec::new(); bucket_of.last().map_or(0, |last| last + 1)]);
     for table in tables() {
         session.check_cancelled()?;
         let table = [table?];

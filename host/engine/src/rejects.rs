@@ -6,15 +6,15 @@ use std::sync::Arc;
 use arrow_schema::DataType;
 use geoferry_data::{Attribute, Error, ErrorKind, Feature, Layer, Packer, Result, Value};
 use geoferry_formats::{Mode, Rejection, Session};
+use geoferry_tables::Spool;
 
 use crate::delivery::Delivery;
-use crate::spool::Spool;
 use crate::{Destination, Output};
 
 const LAYER: &str = "rejects";
 const BYTES_A_TABLE: usize = 4 << 20;
 
-pub(crate) struct RejectsFile {
+pub struct RejectsFile {
     delivery: Delivery,
     path: PathBuf,
     is_stale: bool,
@@ -38,8 +38,8 @@ impl RejectsFile {
     }
 
     /// What there is to publish: nothing if no row was set aside, and no earlier file says otherwise.
-    pub fn write(mut self, session: &Session) -> Result<Option<Delivery>> {
-        let (mut spool, mut packer) = (Spool::default(), Packer::new(layer()));
+    pub(crate) fn write(mut self, session: &Session) -> Result<Option<Delivery>> {
+        let (mut spool, mut packer) = (Spool::new(session), Packer::new(layer()));
         let mut is_empty = true;
         for rejection in session.take_rejects().sorted()? {
             packer.push(feature_of(rejection?));
@@ -65,6 +65,12 @@ impl RejectsFile {
         };
         self.delivery.receive_spooled(spool).map_err(explain)?;
         Ok(Some(self.delivery))
+    }
+
+    /// Writes the file, and gives the second phase, which publishes it.
+    pub fn prepare(self, session: &Session) -> Result<impl FnOnce(&mut Vec<PathBuf>) -> Result<()> + use<>> {
+        let delivery = self.write(session)?;
+        Ok(move |published: &mut Vec<PathBuf>| delivery.map_or(Ok(()), |delivery| delivery.publish(published)))
     }
 }
 

@@ -8,13 +8,14 @@ use std::sync::Arc;
 use arrow_buffer::BooleanBuffer;
 use geoferry_data::{Cells, Layer, Result, Table};
 use geoferry_formats::{Loss, Session};
+use geoferry_tables::keep_rows;
 
 pub use self::correlation::{Correlation, Operand, Requirement};
 use crate::Translation;
 use crate::columns::is_row_counter;
-use crate::counts::{Counter, Tally};
+use crate::counts::Tally;
 use crate::layers::listed;
-use crate::steps::{Losses, keep_rows};
+use crate::steps::Losses;
 
 /// The attribute that names a feature's writer.
 const WRITER_ID: &str = "multi_writer_id";
@@ -61,7 +62,7 @@ impl Router {
         for correlation in self.correlations.iter().filter(|pair| pair.concerns(input, table.layer())) {
             let claimed = &correlation.matches(&self.session, &table)? & &unclaimed;
             unclaimed = &unclaimed & &!&claimed;
-            let part = correlation.apply(&self.session, keep_rows(table.clone(), claimed, &Counter::default())?)?;
+            let part = correlation.apply(&self.session, keep_rows(table.clone(), claimed)?)?;
             let part = without_columns(&part, is_counter)?;
             match correlation.output {
                 Some(output) => routed.push((output, part)),
@@ -112,7 +113,7 @@ impl Router {
         let data = without_columns(table, |_, index| index == column)?;
         let part = |output| {
             let rows = outputs.iter().map(|own| *own == Some(output)).collect();
-            Ok((output, keep_rows(data.clone(), rows, &Counter::default())?))
+            Ok((output, keep_rows(data.clone(), rows)?))
         };
         (0..self.writers.len()).filter(|output| outputs.contains(&Some(*output))).map(part).collect()
     }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use geoferry_data::{Attribute, Error, Layer, Result, Table};
 use geoferry_formats::{Dataset, Mode, RowOrigin, Session, Target, Writer, WriterSupport, path_without_password};
+use geoferry_tables::Spool;
 
 pub use self::destination::Destination;
 use self::destination::Shape;
@@ -21,7 +22,6 @@ use self::stage::Stage;
 use crate::flow::Event;
 use crate::regroup::regroup;
 use crate::sources::is_same_file;
-use crate::spool::Spool;
 
 /// Each has files open and buffers filled. Further layers wait in a spool, and are then written one at a time.
 const MOST_OPEN_WRITERS: usize = 16;
@@ -69,7 +69,7 @@ impl Sink {
             open,
             prepared,
             stage: None,
-            waiting: Spool::default(),
+            waiting: Spool::new(session),
             committed_rows: 0,
         })
     }
@@ -91,6 +91,11 @@ impl Sink {
             Shape::Folder | Shape::StandardOutput | Shape::Database => return None,
         };
         Some(file.file_stem()?.to_string_lossy().into_owned())
+    }
+
+    /// Whether another writer can write other layers to the same place.
+    pub fn is_shareable(&self) -> bool {
+        matches!(self.shape, Shape::Folder | Shape::Database)
     }
 
     /// Why only one layer may be written, and what to do about it.
@@ -209,16 +214,12 @@ impl Sink {
     /// The first phase: completes all output, none of it visible yet.
     pub fn finish(&mut self) -> Result<()> {
         self.finish_open_writers()?;
-        let (session, waiting) = (self.session.clone(), std::mem::take(&mut self.waiting));
-        regroup(
-            &session,
-            || waiting.entries().iter().map(|entry| waiting.load(entry)),
-            None,
-            &mut |event| match event {
-                Event::Table(table) => self.write(table),
-                Event::LayersEnded => self.finish_open_writers(),
-            },
-        )
+        let (session, waiting) =
+            (self.session.clone(), std::mem::replace(&mut self.waiting, Spool::new(&self.session)));
+        regroup(&session, || waiting.tables(), None, &mut |event| match event {
+            Event::Table(table) => self.write(table),
+            Event::LayersEnded => self.finish_open_writers(),
+        })
     }
 
     fn finish_open_writers(&mut self) -> Result<()> {

@@ -75,6 +75,11 @@ impl Sources {
         self.starts.len()
     }
 
+    /// Whether the user has named exactly this.
+    pub(crate) fn names(&self, path: &Path) -> bool {
+        self.names.iter().any(|name| name == path)
+    }
+
     pub(crate) fn is_pattern(&self) -> bool {
         self.is_pattern
     }

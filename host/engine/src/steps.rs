@@ -6,25 +6,24 @@ mod curves;
 mod declare;
 mod filters;
 mod geometry_kinds;
+mod impose;
 mod losses;
 mod names;
 mod reproject;
-mod rows;
 mod select;
 
 use std::sync::Arc;
 
 use geoferry_catalogue::Format;
-use geoferry_data::{Result, Table};
+use geoferry_data::{Attribute, Result, Table};
 use geoferry_formats::{Session, WriterSupport, admit};
 
 pub(crate) use self::declare::exactly_as;
-use self::declare::{Declare, Side};
+use self::declare::{Declare, Side, Source};
 pub(crate) use self::losses::Losses;
 pub(crate) use self::names::LayerNames;
-pub(crate) use self::rows::keep_rows;
 use crate::counts::Tally;
-use crate::{Definition, Query, RequestedCrs};
+use crate::{Definition, Query, RequestedCrs, Schema};
 
 /// Works on one table at a time, on any thread and on several tables at once.
 pub(crate) trait Step: Send + Sync {
@@ -59,16 +58,34 @@ impl Step for Admit {
     }
 }
 
+pub(crate) fn apply_all(steps: &[Box<dyn Step>], table: Table) -> Result<Table> {
+    steps.iter().try_fold(table, |table, step| step.apply(table))
+}
+
+/// The step that gives what is read the types of its DEF lines.
+pub(crate) fn for_definitions(session: &Arc<Session>, definitions: &[Definition]) -> Option<Box<dyn Step>> {
+    declare(session, definitions, Side::Reader)
+}
+
+/// The step that gives the columns of these names these types.
+pub(crate) fn for_types(session: &Arc<Session>, types: &[Attribute]) -> Option<Box<dyn Step>> {
+    (!types.is_empty()).then(|| Box::new(impose::ReadAs { session: session.clone(), types: types.to_vec() }) as _)
+}
+
+pub(crate) fn for_schema_of_layer(session: &Arc<Session>, schema: Arc<Schema>) -> Box<dyn Step> {
+    Box::new(impose::Impose { session: session.clone(), schema })
+}
+
 /// The steps that follow a reader. They carry out all of the query but its `to_crs`.
 pub(crate) fn for_query(
     session: &Arc<Session>,
     tally: &Arc<Tally>,
     query: &Query,
-    definitions: &[Definition],
+    declaring: Option<Box<dyn Step>>,
 ) -> Vec<Box<dyn Step>> {
     let Query { select, filter, bbox, bbox_crs, from_crs, .. } = query.clone();
     let mut steps: Vec<Box<dyn Step>> = vec![Box::new(Admit)];
-    steps.extend(declare(session, definitions, Side::Reader));
+    steps.extend(declaring);
     if let Some(crs) = from_crs {
         steps.push(Box::new(assign_crs::AssignCrs { session: session.clone(), crs }));
     }
@@ -93,7 +110,7 @@ pub(crate) fn for_schema(
 }
 
 fn declare(session: &Arc<Session>, definitions: &[Definition], side: Side) -> Option<Box<dyn Step>> {
-    let step = Declare { session: session.clone(), definitions: definitions.to_vec(), side };
+    let step = Declare { session: session.clone(), definitions: definitions.to_vec(), side, source: Source::DefLine };
     (!definitions.is_empty()).then(|| Box::new(step) as Box<dyn Step>)
 }
 

@@ -33,7 +33,7 @@ impl LayerStream {
         )?;
         let one_layer = OneLayer::new(reading.known_layers(), "a stream holds one; choose it with --layer".into())?;
         let support = WriterSupport { curves: true, several_geometries: true, ..WriterSupport::default() };
-        let mut steps = steps::for_query(session, &tally, query, &[]);
+        let mut steps = steps::for_query(session, &tally, query, None);
         let recipient = Recipient { format: None, support };
         steps.extend(steps::for_recipient(session, Some(recipient), query.to_crs.clone())?);
         let spooled = !reading.has_final_schemas();

@@ -26,7 +26,7 @@ pub fn survey(session: &Arc<Session>, sources: Sources, query: &Query) -> Result
     let tally = Arc::default();
     let reading =
         Reading::prepare(session, &tally, sources, query, Outlook { keeps_layers_apart: true, ..Outlook::default() })?;
-    let mut steps = steps::for_query(session, &tally, query, &[]);
+    let mut steps = steps::for_query(session, &tally, query, None);
     steps.extend(steps::for_recipient(session, None, query.to_crs.clone())?);
     let spooled = !reading.has_final_schemas();
     let mut flow = Flow::read(reading, spooled, steps)?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use geoferry_data::{Error, Result};
 use geoferry_formats::Session;
+use geoferry_tables::Spool;
 
 use crate::counts::Tally;
 use crate::delivery::Delivery;
@@ -12,7 +13,6 @@ use crate::flow::Flow;
 use crate::reading::{Outlook, Reading};
 use crate::rejects::RejectsFile;
 use crate::route::Router;
-use crate::spool::Spool;
 use crate::steps::{self, Step};
 use crate::{Correlation, Counts, Definition, Destination, Query, RequestedCrs, Sources};
 
@@ -88,11 +88,11 @@ impl Translation {
         outlook.keeps_layers_apart &= self.correlations.is_empty();
         let readings = self.inputs.into_iter().map(|input| prepare(session, &tally, input, outlook.clone()));
         let mut readings = readings.collect::<Result<Vec<_>>>()?;
-        readings.iter().try_for_each(|(reading, _)| deliveries.iter().try_for_each(|to| to.check_interval(reading)))?;
+        readings.iter().try_for_each(|(reading, _)| deliveries.iter().try_for_each(|to| to.check_interval(reading.locations())))?;
 
         let written = match readings.pop_if(|_| is_direct) {
             Some((reading, steps)) => deliveries[0].receive_directly(reading, steps),
-            None => route_and_deliver(readings, &router, &mut deliveries),
+            None => route_and_deliver(session, readings, &router, &mut deliveries),
         };
         let written = written.and_then(|()| {
             deliveries.splice(..0, rejects.map(|file| file.write(session)).transpose()?.flatten());
@@ -111,14 +111,20 @@ impl Translation {
 type Prepared = (Reading, Vec<Box<dyn Step>>);
 
 fn prepare(session: &Arc<Session>, tally: &Arc<Tally>, input: Input, outlook: Outlook) -> Result<Prepared> {
-    let steps = steps::for_query(session, tally, &input.query, &input.definitions);
+    let steps = steps::for_query(session, tally, &input.query, steps::for_definitions(session, &input.definitions));
     let reading = Reading::prepare(session, tally, input.sources, &input.query, outlook)?;
     Ok((if input.definitions.is_empty() { reading } else { reading.with_declared_types() }, steps))
 }
 
 /// A feature type may be fed from several places, so nothing is written until all has been read.
-fn route_and_deliver(readings: Vec<Prepared>, router: &Router, deliveries: &mut [Delivery]) -> Result<()> {
-    let mut spools = Vec::from_iter(deliveries.iter().map(|_| Spool::sharing_memory(deliveries.len())));
+fn route_and_deliver(
+    session: &Session,
+    readings: Vec<Prepared>,
+    router: &Router,
+    deliveries: &mut [Delivery],
+) -> Result<()> {
+    let memory = Spool::usual_memory(session);
+    let mut spools = Vec::from_iter(deliveries.iter().map(|_| Spool::within(&memory)));
     for (input, (reading, steps)) in readings.into_iter().enumerate() {
         let spooled = reading.names_columns() && !reading.has_final_schemas();
         let mut flow = Flow::read(reading, spooled, steps)?;

@@ -146,6 +146,11 @@ impl Checker<'_> {
                 }
                 return Ok((expr, self.common(branches.iter().map(|(_, result)| result).chain([&**otherwise]))?));
             }
+            // FME's language converts on demand, so only SQL further down can hold a mistake.
+            Node::Attribute(_) | Node::Invoke(_) | Node::Choice { .. } | Node::Clause(_) => {
+                expr.children().into_iter().try_for_each(|child| self.typed(child).map(drop))?;
+                return Ok((expr, Kind::Any));
+            }
             Node::Not(condition) | Node::Is(condition, _) => self.condition(condition)?,
             Node::All(terms) | Node::Any(terms) => terms.iter().try_for_each(|term| self.condition(term))?,
             Node::IsNull(value) => self.typed(value).map(drop)?,

@@ -55,7 +55,7 @@ impl Comparison {
 
     /// Values without an order are unequal, and which is greater is unknown.
     #[inline]
-    fn of(self, order: Option<Ordering>) -> Option<bool> {
+    pub fn of(self, order: Option<Ordering>) -> Option<bool> {
         match self {
             Self::Equal => Some(order == Some(Ordering::Equal)),
             Self::NotEqual => Some(order != Some(Ordering::Equal)),

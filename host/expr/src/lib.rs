@@ -1,26 +1,36 @@
-//! The vectorised expression evaluator and its SQL front end.
+//! The vectorised expression evaluator, with front ends for SQL and for FME's language.
 //!
 //! A front end turns text into the tree of `tree`. `check` holds that tree against a layer, and `evaluate` works it out
-//! for a whole table, one node at a time. Neither knows which language the tree came from.
+//! for a whole table, one node at a time. The languages share literals, logic, vectors, numbers, comparisons and
+//! patterns. They disagree about null and about the types of results, so `fme` has nodes and functions of its own.
 
 mod check;
 mod compare;
 mod convert;
 mod evaluate;
+mod fme;
 mod functions;
 mod implied;
 mod like;
 mod lookup;
 mod number;
+mod path;
+mod scope;
 mod set;
 mod sql;
 mod tree;
+mod values;
 mod vector;
 
 use std::collections::HashSet;
 
 use arrow_buffer::BooleanBuffer;
 use geoferry_data::{Condition, Layer, Result, Table};
+
+pub use crate::fme::{Expression, Test, as_number, as_text, function_reference};
+pub use crate::path::AttributePath;
+use crate::scope::{Scope, Warnings};
+pub use crate::values::{Values, common_type, expanded};
 
 /// A condition on rows.
 ///
@@ -76,6 +86,6 @@ impl Filter {
     pub fn evaluate(&self, table: &Table) -> Result<BooleanBuffer> {
         let in_layer = |error: geoferry_data::Error| error.in_layer(&table.layer().name);
         check::temporal_literals(&self.condition, table.layer()).map_err(in_layer)?;
-        Ok(evaluate::truths(&self.condition, table).map_err(in_layer)?.yes)
+        Ok(evaluate::truths(&self.condition, &Scope::for_filter(table, &Warnings::default())).map_err(in_layer)?.yes)
     }
 }

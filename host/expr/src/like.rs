@@ -9,6 +9,7 @@ use crate::vector::{Truths, Vector};
 /// A stretch of a pattern without `%`. `None` stands for `_`.
 type Piece = Vec<Option<char>>;
 
+#[derive(Debug)]
 pub struct Pattern {
     /// What lies before, between and after the `%` signs.
     pieces: Vec<Piece>,
@@ -40,7 +41,7 @@ impl Pattern {
         Some(Self { finder: sought.map(|text| Finder::new(&text).into_owned()), pieces, ignore_case })
     }
 
-    fn matches(&self, text: &str) -> bool {
+    pub fn matches(&self, text: &str) -> bool {
         match &self.finder {
             Some(finder) => finder.find(text.as_bytes()).is_some(),
             None => self.match_pieces(text).is_some(),
@@ -74,7 +75,7 @@ impl Pattern {
 }
 
 #[inline]
-fn fold(character: char, ignore_case: bool) -> char {
+pub fn fold(character: char, ignore_case: bool) -> char {
     match character {
         _ if !ignore_case => character,
         // Greek has two lower-case forms of one letter.

@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use geoferry_data::{Error, Value};
 
+use crate::fme::{Clause, Invocation};
+use crate::path::AttributePath;
 use crate::set::ValueSet;
 
 /// No front end builds a deeper tree, so code may recurse over one.
@@ -17,6 +19,8 @@ pub struct Place {
 }
 
 impl Place {
+    pub const START: Self = Self { line: 1, character: 1 };
+
     /// A usage error here. Most expressions are one line, so the first is not named.
     pub fn error(self, message: impl Display) -> Error {
         let error = Error::usage(message).at_character(self.character);
@@ -66,11 +70,53 @@ pub enum Node {
         otherwise: Box<Expr>,
     },
     Call(Function, Vec<Expr>),
+    /// Unlike a column, it is named in its exact letter case and may be part of a list.
+    Attribute(AttributePath),
+    /// One of FME's functions or operators.
+    Invoke(Box<Invocation>),
+    /// A `Case` whose result has one type, and is null where a condition is unknown.
+    Choice {
+        branches: Vec<(Expr, Expr)>,
+        otherwise: Box<Expr>,
+    },
+    /// One of the Tester's comparisons. Never unknown.
+    Clause(Box<Clause>),
 }
 
 impl Expr {
     pub fn literal(&self) -> Option<&Value<'static>> {
         if let Node::Literal(value) = &self.node { Some(value) } else { None }
+    }
+
+    /// The nodes directly below this one.
+    pub fn children(&self) -> Vec<&Self> {
+        fn of_branches<'a>(branches: &'a [(Expr, Expr)], otherwise: &'a Expr) -> impl Iterator<Item = &'a Expr> {
+            branches.iter().flat_map(|(when, then)| [when, then]).chain([otherwise])
+        }
+        match &self.node {
+            Node::Literal(_) | Node::Column { .. } | Node::Attribute(_) => Vec::new(),
+            Node::Not(only) | Node::IsNull(only) | Node::Is(only, _) => vec![only],
+            Node::All(all) | Node::Any(all) | Node::Call(_, all) => all.iter().collect(),
+            Node::Compare(value, tests) => [&**value].into_iter().chain(tests.iter().map(|test| &test.1)).collect(),
+            Node::In { value, items, .. } => [&**value].into_iter().chain(items).collect(),
+            Node::Like { value, pattern, .. } => vec![value, pattern],
+            Node::Case { subject, branches, otherwise } => {
+                subject.as_deref().into_iter().chain(of_branches(branches, otherwise)).collect()
+            }
+            Node::Choice { branches, otherwise } => of_branches(branches, otherwise).collect(),
+            Node::Invoke(invocation) => invocation.arguments.iter().collect(),
+            Node::Clause(clause) => clause.operands.iter().collect(),
+        }
+    }
+
+    /// Shows `visit` this node and all below it, in the order of the text.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        self.children().into_iter().for_each(|child| child.walk(visit));
+    }
+
+    pub fn depth(&self) -> usize {
+        1 + self.children().into_iter().map(Self::depth).max().unwrap_or(0)
     }
 }
 

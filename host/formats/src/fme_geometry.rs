@@ -17,7 +17,7 @@ pub fn fme_geometry_of(kind: Kind) -> &'static str {
 
 /// The types that a schema feature's `fme_geometry` allows: empty if any may occur, and `None` if there is no geometry.
 /// Each name is the format's own, one from the right of `GEOM_MAP`, or a value of `fme_type`.
-pub(crate) fn declared_types(names: &[String], format: &Format) -> Option<TypeSet> {
+pub fn declared_types(names: &[String], format: &Format) -> Option<TypeSet> {
     let map = &format.metafile.geometry_map;
     let mut sets = Vec::new();
     for name in names {
@@ -47,7 +47,7 @@ fn types_named(fme: &str) -> Option<TypeSet> {
 }
 
 /// What a layer without features is written as: its types without parts, curves, Z or M.
-pub(crate) fn plainest(types: TypeSet) -> TypeSet {
+pub fn plainest(types: TypeSet) -> TypeSet {
     let plain = |found: GeometryType| found.kind.linear().without_surfaces().single();
     types.iter().map(|found| GeometryType::new(plain(found), Dimensions::XY)).collect()
 }

@@ -14,6 +14,7 @@ use crate::{LossPolicy, Rejection, Rejects};
 
 /// Beyond this many different notices, more would only bury the first.
 const MOST_NOTICES: usize = 200;
+const DEFAULT_MEMORY_LIMIT: usize = 2 << 30;
 
 /// Something that the user is told once, when the job ends.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +31,8 @@ pub struct SessionOptions {
     /// `None` uses every core.
     pub threads: Option<usize>,
     pub loss_policy: LossPolicy,
+    /// In bytes. `None` is the default.
+    pub memory_limit: Option<usize>,
     /// The job stops once this is set.
     pub cancel: Arc<AtomicBool>,
     /// Told the share of the source that has been read, from any thread.
@@ -122,6 +125,11 @@ impl Session {
 
     pub(crate) fn scratch_root(&self) -> PathBuf {
         self.scratch_root.clone().unwrap_or_else(std::env::temp_dir)
+    }
+
+    /// The bytes beyond which tables are held on disk.
+    pub fn memory_limit(&self) -> usize {
+        self.options.memory_limit.unwrap_or(DEFAULT_MEMORY_LIMIT)
     }
 
     pub fn thread_count(&self) -> usize {

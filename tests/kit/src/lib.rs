@@ -12,9 +12,11 @@ mod gdal;
 mod locations;
 mod run;
 mod scratch;
+mod trial;
 
 pub use gdal::{GdalLayer, GdalRow};
 pub use locations::{dist, project_root};
 pub use run::Run;
 pub use scratch::Scratch;
 pub use serde_json::{self, Value, json};
+pub use trial::Trial;

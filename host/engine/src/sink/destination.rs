@@ -113,6 +113,11 @@ impl Destination {
         self.mode
     }
 
+    /// Of the files that it writes, without the dot.
+    pub fn extension(&self) -> &str {
+        &self.extension
+    }
+
     pub fn format(&self) -> &Arc<Format> {
         &self.format
     }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use arrow_schema::DataType;
 use geoferry_data::{Attribute, Column, Encoding, Layer, Result, Table};
 use geoferry_formats::{Loss, Session};
+use geoferry_tables::retyped;
 
 use super::{Losses, Recipient, Step};
-use crate::unify::retyped;
 
 pub(super) struct Adapt {
     pub session: Arc<Session>,

@@ -21,10 +21,18 @@ pub(super) enum Side {
     Writer,
 }
 
+/// Where the user has declared it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    DefLine,
+    Workspace,
+}
+
 pub(super) struct Declare {
     pub session: Arc<Session>,
     pub definitions: Vec<Definition>,
     pub side: Side,
+    pub source: Source,
 }
 
 impl Step for Declare {
@@ -60,8 +68,8 @@ impl Step for Declare {
         }
         let keeps_geometry = self.side == Side::Reader || definition.has_geometry != Some(false);
         if layer.geometry.take_if(|_| !keeps_geometry).is_some() {
-            self.session
-                .warn(&format!("the DEF line of \"{}\" has no geometry, so that is left out", definition.name), 0);
+            let (term, name) = (self.term(), &definition.name);
+            self.session.warn(&format!("the {term} of \"{name}\" has no geometry, so that is left out"), 0);
         }
         losses.applied_to(table.reshaped(
             Arc::new(layer),
@@ -72,17 +80,23 @@ impl Step for Declare {
 }
 
 impl Declare {
+    fn term(&self) -> &'static str {
+        if self.source == Source::DefLine { "DEF line" } else { "schema" }
+    }
+
     fn warn_of_undeclared(&self, layer: &Layer, definition: &Definition) {
         let used = definition.attributes.iter().filter_map(|declared| find_column(layer, &declared.name));
         let unused = unused_columns(layer, &Vec::from_iter(used));
         if !unused.is_empty() {
-            self.session.warn(&format!("the DEF line of \"{}\" leaves out: {}", definition.name, listed(&unused)), 0);
+            let (term, name) = (self.term(), &definition.name);
+            self.session.warn(&format!("the {term} of \"{name}\" leaves out: {}", listed(&unused)), 0);
         }
     }
 
     fn absent(&self, table: &Table, declared: &Attribute) -> Column {
         let (layer, name) = (table.layer().template(), &declared.name);
-        self.session.warn(&format!("\"{name}\" is on the DEF line of \"{layer}\", but no feature has it"), 0);
+        let place = if self.source == Source::DefLine { "on the DEF line" } else { "in the schema" };
+        self.session.warn(&format!("\"{name}\" is {place} of \"{layer}\", but no feature has it"), 0);
         let mut column = Column::all_missing(declared, table.rows());
         column.missing = None;
         column
@@ -102,6 +116,10 @@ impl Declare {
         if fit::is_timestamp(declared) {
             (attribute.data_type, attribute.encoding) = fit::timestamp_type_for(own);
         }
+        // A schema has no other type for a further geometry.
+        if self.source == Source::Workspace && own.data_type == declared.data_type && is_geometry(own) {
+            attribute.encoding = own.encoding.clone();
+        }
         let is_sized = self.side == Side::Writer && attribute.width.is_some();
         let is_unchanged = own.data_type == attribute.data_type && own.encoding == attribute.encoding;
         if (is_unchanged && !is_sized) || (own.encoding == Encoding::UtcOffsets && fit::is_timestamp(declared)) {
@@ -110,7 +128,8 @@ impl Declare {
         let limits = if is_sized { attribute.clone() } else { attribute.clone().with_size(None, None) };
         let (cells, mut builder) = (Cells::new(own, column)?, ColumnBuilder::new(&attribute, table.rows())?);
         let what = format!("the value does not fit the declared type, {}", fit::described(&limits));
-        let loss = Loss { column: Some(&own.name), what: &what, remedy: Some("change the DEF line"), whole_row: false };
+        let remedy = format!("change the {}", self.term());
+        let loss = Loss { column: Some(&own.name), what: &what, remedy: Some(&remedy), whole_row: false };
         for row in 0..table.rows() {
             let value = cells.get(row);
             if exactly_as(&value, &limits).is_none_or(|exact| builder.push(&exact).is_err()) {
@@ -122,4 +141,8 @@ impl Declare {
         }
         Ok((attribute, builder.finish()?))
     }
+}
+
+fn is_geometry(attribute: &Attribute) -> bool {
+    matches!(attribute.encoding, Encoding::Geometry { .. })
 }

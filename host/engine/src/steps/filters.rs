@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use arrow_buffer::BooleanBuffer;
 use geoferry_data::{Error, Result, Table};
 use geoferry_expr::Filter;
 use geoferry_formats::{RowOrigin, Session, parse_crs};
 use geoferry_geometry::{Envelope, envelope};
+use geoferry_tables::keep_rows;
 
 use super::Step;
-use super::rows::keep_rows;
 use crate::RequestedCrs;
 use crate::counts::Tally;
 
@@ -37,7 +38,7 @@ impl Step for Bbox {
             Ok(extent.is_some_and(|extent| extent.intersects(&self.bbox)))
         };
         let keep = (0..table.rows()).map(touches).collect::<Result<_>>()?;
-        keep_rows(table, keep, &self.tally.filtered)
+        filtered(table, keep, &self.tally)
     }
 }
 
@@ -50,8 +51,13 @@ impl Step for Where {
     fn apply(&self, table: Table) -> Result<Table> {
         let keep =
             self.filter.check(table.layer()).and_then(|()| self.filter.evaluate(&table)).map_err(failed_on_data)?;
-        keep_rows(table, keep, &self.tally.filtered)
+        filtered(table, keep, &self.tally)
     }
+}
+
+fn filtered(table: Table, keep: BooleanBuffer, tally: &Tally) -> Result<Table> {
+    tally.filtered.add(table.rows() - keep.count_set_bits());
+    keep_rows(table, keep)
 }
 
 /// A condition that does not fit this data could fit other data, so it is the job that has failed and not the usage.

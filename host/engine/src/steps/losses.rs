@@ -5,9 +5,7 @@ use std::sync::Arc;
 use arrow_buffer::BooleanBuffer;
 use geoferry_data::{Result, Table};
 use geoferry_formats::{Loss, RowOrigin, Session, Verdict};
-
-use super::keep_rows;
-use crate::counts::Counter;
+use geoferry_tables::keep_rows;
 
 pub(crate) struct Losses<'a> {
     session: &'a Session,
@@ -35,7 +33,7 @@ impl<'a> Losses<'a> {
     /// What the step has made of the table, less the rows that are to go.
     pub fn applied_to(self, result: Table) -> Result<Table> {
         match self.found {
-            Some((_, stays)) => keep_rows(result, BooleanBuffer::from(stays), &Counter::default()),
+            Some((_, stays)) => keep_rows(result, BooleanBuffer::from(stays)),
             None => Ok(result),
         }
     }

@@ -38,6 +38,9 @@ impl Read {
 
 /// Follows a row back as far as it is known.
 fn traced(origin: &RowOrigin, row: u32) -> (&RowOrigin, u32) {
+    if let Rows::Marked(Some(earlier)) = &origin.rows {
+        return traced(earlier, row);
+    }
     let Rows::Picked { from, rows } = &origin.rows else { return (origin, row) };
     let (index, earlier_row) = rows.get(row as usize).copied().unwrap_or_default();
     match from.get(index as usize) {
@@ -48,6 +51,9 @@ fn traced(origin: &RowOrigin, row: u32) -> (&RowOrigin, u32) {
 
 impl PortableOrigin {
     pub fn of(origin: &RowOrigin) -> Self {
+        if let Rows::Marked(Some(earlier)) = &origin.rows {
+            return Self::of(earlier);
+        }
         let (first, _) = traced(origin, 0);
         let mut reads = vec![Read::of(first)];
         let Rows::Picked { rows, .. } = &origin.rows else { return Self { reads, picked: None } };

@@ -1,4 +1,4 @@
-//! Takes rows out of a table.
+//! Chooses rows of a table.
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, BooleanArray};
@@ -7,15 +7,19 @@ use arrow_select::filter::FilterBuilder;
 use geoferry_data::{Column, Result, Table};
 use geoferry_formats::RowOrigin;
 
-use crate::counts::Counter;
+use crate::gather;
 
-/// The rows that are set in `keep`, still traceable to where they were read. The others are added to `gone`.
-pub(crate) fn keep_rows(table: Table, keep: BooleanBuffer, gone: &Counter) -> Result<Table> {
+/// These rows in this order. A row may be named several times.
+pub fn take_rows(table: &Table, rows: impl IntoIterator<Item = usize>) -> Result<Table> {
+    gather(std::slice::from_ref(table), &Vec::from_iter(rows.into_iter().map(|row| (0, row))))
+}
+
+/// The rows that are set in `keep`.
+pub fn keep_rows(table: Table, keep: BooleanBuffer) -> Result<Table> {
     let rows = keep.count_set_bits();
     if rows == table.rows() {
         return Ok(table);
     }
-    gone.add(table.rows() - rows);
     let origin = RowOrigin::keeping(&table, keep.set_indices());
     let predicate = FilterBuilder::new(&BooleanArray::new(keep, None)).optimize().build();
     let kept = |array: &dyn Array| predicate.filter(array);

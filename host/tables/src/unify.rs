@@ -11,21 +11,36 @@ use geoferry_data::{
 use geoferry_formats::Session;
 use geoferry_geometry::TypeSet;
 
-use crate::flow::Event;
-use crate::spool::{Entry, Spool};
+use crate::{Entry, Memory, Spool};
 
-pub(crate) struct Unified<'a> {
+pub struct Unified<'a> {
     spool: &'a Spool,
-    layers: HashMap<&'a str, Layer>,
+    layers: HashMap<&'a str, Arc<Layer>>,
 }
 
 impl<'a> Unified<'a> {
     pub fn of(session: &Session, spool: &'a Spool) -> Result<Self> {
         let mut layers = HashMap::new();
         for entries in grouped(spool.entries().iter().map(|entry| (entry.layer.name.as_str(), entry))) {
-            layers.insert(entries[0].layer.name.as_str(), common_layer(session, spool, &entries)?);
+            layers.insert(entries[0].layer.name.as_str(), Arc::new(common_layer(session, spool, &entries)?));
         }
         Ok(Self { spool, layers })
+    }
+
+    /// As [`Unified::of`], but all tables get the feature type of the first, and so one schema.
+    pub fn as_one(session: &Session, spool: &'a Spool) -> Result<Self> {
+        let entries = Vec::from_iter(spool.entries());
+        let mut layers = HashMap::new();
+        if !entries.is_empty() {
+            let layer = Arc::new(common_layer(session, spool, &entries)?);
+            layers.extend(entries.iter().map(|entry| (entry.layer.name.as_str(), layer.clone())));
+        }
+        Ok(Self { spool, layers })
+    }
+
+    /// That of the first table, with the CRS of the first geometry.
+    pub fn first_layer(&self) -> Option<&Arc<Layer>> {
+        self.layers.get(&*self.spool.entries().first()?.layer.name)
     }
 
     /// In the order in which they were spooled.
@@ -34,21 +49,23 @@ impl<'a> Unified<'a> {
             |entry: &Entry| conform(&self.spool.load(entry)?, entry.has_geometries, &self.layers[&*entry.layer.name]);
         self.spool.entries().iter().map(table)
     }
+}
 
-    /// Delivers the tables, and says whenever the layers so far have ended.
-    pub fn replay(&self, deliver: &mut dyn FnMut(Event) -> Result<()>) -> Result<()> {
-        let names = || self.spool.entries().iter().map(|entry| entry.layer.name.as_str());
-        let last_tables: HashMap<&str, usize> = names().zip(0..).collect();
-        let mut end_of_layers = 0;
-        for (index, (name, table)) in names().zip(self.tables()).enumerate() {
-            deliver(Event::Table(table?))?;
-            end_of_layers = last_tables[name].max(end_of_layers);
-            if index == end_of_layers {
-                deliver(Event::LayersEnded)?;
-            }
-        }
-        Ok(())
+/// Tables in memory, with one schema for each feature type.
+pub fn unified(session: &Session, tables: Vec<Table>) -> Result<Vec<Table>> {
+    if tables.iter().all(|table| table.layer() == tables[0].layer()) {
+        return Ok(tables);
     }
+    let mut spool = Spool::within(&Memory::new(usize::MAX));
+    tables.into_iter().try_for_each(|table| spool.push(table))?;
+    Unified::of(session, &spool)?.tables().collect()
+}
+
+/// Tables in memory, with one feature type and schema. Each keeps its CRS.
+pub fn as_one(session: &Session, tables: Vec<Table>) -> Result<Vec<Table>> {
+    let mut spool = Spool::within(&Memory::new(usize::MAX));
+    tables.into_iter().try_for_each(|table| spool.push(table))?;
+    Unified::as_one(session, &spool)?.tables().collect()
 }
 
 /// The items of each name, in the order in which the names first occur.
@@ -148,7 +165,7 @@ fn conform(table: &Table, has_geometries: bool, common: &Layer) -> Result<Table>
 }
 
 /// The column's values as those of another attribute, which must be able to hold them.
-pub(crate) fn retyped(from: &Attribute, column: &Column, to: &Attribute) -> Result<Column> {
+pub fn retyped(from: &Attribute, column: &Column, to: &Attribute) -> Result<Column> {
     let (cells, rows) = (Cells::new(from, column)?, column.values.len());
     let mut builder = ColumnBuilder::new(to, rows)?;
     (0..rows).try_for_each(|row| builder.push(&cells.get(row)))?;

@@ -1,0 +1,35 @@
+//! Custom transformers that send features back to one of their inputs.
+
+mod blocked;
+mod plain;
+
+use std::sync::Arc;
+
+use crate::Graph;
+
+/// The output of a blocked loop for features that would go round once more than is allowed.
+pub const INCOMPLETE: &str = "INCOMPLETE";
+
+/// The inside of a custom transformer that loops.
+///
+/// Its exits are numbered as the outputs are, and then as the loops.
+#[derive(Clone)]
+pub struct Body {
+    pub graph: Arc<Graph>,
+    /// Each port, with the junction at which its features enter the graph.
+    pub inputs: Vec<(String, usize)>,
+    pub outputs: Vec<String>,
+    /// For each loop, the junction that it leads back to.
+    pub loops: Vec<usize>,
+}
+
+impl Body {
+    fn input_names(&self) -> Vec<String> {
+        self.inputs.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// The junction that an exit leads back to, unless it is an output.
+    fn entry_behind(&self, exit: usize) -> Option<usize> {
+        exit.checked_sub(self.outputs.len()).map(|index| self.loops[index])
+    }
+}

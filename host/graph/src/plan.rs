@@ -1,0 +1,81 @@
+//! A transformer with its settings, whatever its type.
+
+use std::sync::Arc;
+
+use geoferry_data::{Result, Table};
+use geoferry_expr::AttributePath;
+
+use crate::{Context, Graph, Outlet, Pace, State, Stateful, Stateless, Transformer};
+
+pub(crate) type Apply = Arc<dyn Fn(Table, &mut Outlet<'_>, &Context) -> Result<()> + Send + Sync>;
+pub(crate) type Start = Box<dyn Fn(&Context) -> Result<Box<dyn State>> + Send + Sync>;
+
+pub(crate) enum Work {
+    Stateless(Apply),
+    Stateful(Start),
+    /// Hands its tables to the loop around the graph.
+    Exit(usize),
+}
+
+pub struct Plan {
+    pub type_name: String,
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+    pub pace: Pace,
+    /// The graph inside a loop.
+    pub body: Option<Arc<Graph>>,
+    pub(crate) is_steady: bool,
+    /// The tables that it sends for one that came must be merged, to be in the order of that one's rows.
+    pub(crate) sends_in_rounds: bool,
+    pub(crate) attributes: Vec<AttributePath>,
+    pub(crate) work: Work,
+}
+
+impl Plan {
+    pub fn stateless<T: Stateless>(transformer: T) -> Self {
+        let transformer = Arc::new(transformer);
+        let shared = transformer.clone();
+        let apply: Apply = Arc::new(move |table, out, context| shared.apply(table, out, context));
+        Self::of(&*transformer, Pace::Streaming, Work::Stateless(apply))
+    }
+
+    pub fn stateful<T: Stateful>(transformer: T) -> Self {
+        let transformer = Arc::new(transformer);
+        let shared = transformer.clone();
+        let start: Start = Box::new(move |context| shared.clone().start(context));
+        Self::of(&*transformer, transformer.pace(), Work::Stateful(start))
+    }
+
+    /// Passes features on unchanged, as a port of a custom transformer does.
+    pub fn junction(port: &str) -> Self {
+        let work = Work::Stateless(Arc::new(|table, out, _| out.send(0, table)));
+        Self { is_steady: true, ..Self::new("Port", vec![port.into()], vec![port.into()], Pace::Streaming, work) }
+    }
+
+    /// Where features leave the body of a loop. `index` is that of an output, or one more for the way back.
+    pub fn exit(port: &str, index: usize) -> Self {
+        Self::new("Port", vec![port.into()], Vec::new(), Pace::Streaming, Work::Exit(index))
+    }
+
+    fn of<T: Transformer>(transformer: &T, pace: Pace, work: Work) -> Self {
+        Self {
+            is_steady: transformer.is_steady(),
+            attributes: transformer.attributes().into_iter().cloned().collect(),
+            ..Self::new(T::NAME, transformer.inputs(), transformer.outputs(), pace, work)
+        }
+    }
+
+    pub(crate) fn new(type_name: &str, inputs: Vec<String>, outputs: Vec<String>, pace: Pace, work: Work) -> Self {
+        Self {
+            type_name: type_name.to_owned(),
+            inputs,
+            outputs,
+            pace,
+            body: None,
+            is_steady: false,
+            sends_in_rounds: false,
+            attributes: Vec::new(),
+            work,
+        }
+    }
+}

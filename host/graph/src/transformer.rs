@@ -1,0 +1,103 @@
+//! What a transformer implements.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use geoferry_catalogue::Catalogue;
+use geoferry_data::{Error, Result, Table};
+use geoferry_expr::AttributePath;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use crate::{Context, Outlet};
+
+/// The port for features that a transformer cannot work on.
+pub const REJECTED: &str = "<Rejected>";
+pub const REJECTION_CODE: &str = "fme_rejection_code";
+pub const REJECTION_MESSAGE: &str = "fme_rejection_message";
+
+/// A transformer's settings. The doc comments of the struct and of its fields are its reference.
+pub trait Transformer: DeserializeOwned + JsonSchema + Send + Sync + 'static {
+    const NAME: &'static str;
+    const INPUTS: &'static [&'static str] = &["Input"];
+    const OUTPUTS: &'static [&'static str];
+
+    /// For ports that depend on the settings. Ports are known by their index here.
+    fn inputs(&self) -> Vec<String> {
+        Self::INPUTS.iter().map(|&port| port.to_owned()).collect()
+    }
+
+    fn outputs(&self) -> Vec<String> {
+        Self::OUTPUTS.iter().map(|&port| port.to_owned()).collect()
+    }
+
+    /// Finds what is wrong with the settings whatever the data. It opens no dataset.
+    fn check(&self, _formats: &Catalogue) -> Result<()> {
+        Ok(())
+    }
+
+    /// The attributes that it reads. The user is warned of one that no feature has, as it is probably misspelled.
+    fn attributes(&self) -> Vec<&AttributePath> {
+        Vec::new()
+    }
+
+    /// Whether it keeps feature types, and the schema on each output depends on nothing but the schema that came in.
+    /// Behind such transformers a writer need not wait for the last table.
+    fn is_steady(&self) -> bool {
+        false
+    }
+}
+
+/// A mistake that [`Transformer::check`] finds in one setting, and that the user is shown there.
+pub fn mistake_in(setting: &str, message: impl Display) -> Error {
+    Error::usage(message).in_column(setting)
+}
+
+/// Works on each table by itself, on any thread and on several at once.
+///
+/// Tables without rows come too and are sent on, as they tell a writer the columns of a layer that stays empty.
+pub trait Stateless: Transformer {
+    fn apply(&self, table: Table, out: &mut Outlet<'_>, context: &Context) -> Result<()>;
+}
+
+/// Sees the tables one after another, in their order.
+pub trait Stateful: Transformer {
+    fn pace(&self) -> Pace;
+
+    /// Called before anything is read, and again for each round of a blocked loop.
+    fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>>;
+}
+
+/// When a transformer sends features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// While it accepts a table, and made of that table's rows.
+    Streaming,
+    /// While it accepts a table, but so many that each table must go on at once.
+    Expanding,
+    /// Only when it finishes. Sources and writers are of this kind too.
+    Blocking,
+}
+
+/// How alike the tables on a link are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Regularity {
+    Irregular,
+    SchemaForEachType,
+    OneTypeAndSchema,
+}
+
+/// A [`Stateful`] transformer at work.
+pub trait State {
+    fn accept(&mut self, input: usize, table: Table, out: &mut Outlet<'_>) -> Result<()>;
+
+    /// Called once no more tables will come.
+    fn finish(self: Box<Self>, _out: &mut Outlet<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// What a source promises of an output.
+    fn regularity(&self, _output: usize) -> Regularity {
+        Regularity::Irregular
+    }
+}

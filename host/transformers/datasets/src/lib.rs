@@ -1,0 +1,5 @@
+//! Readers and writers as nodes of a graph.
+
+use geoferry_graph::Spec;
+
+pub const TRANSFORMERS: &[Spec] = &[];

@@ -1,0 +1,103 @@
+//! A packed R-tree. geo-index builds it; its own searches allocate, and cannot stop early.
+
+use geo::Coord;
+use geo_index::rtree::sort::HilbertSort;
+use geo_index::rtree::{RTree, RTreeBuilder, RTreeIndex};
+use geoferry_geometry::Envelope;
+
+const NODE_SIZE: usize = 8;
+
+pub(crate) struct Tree(RTree<f64>);
+
+/// The entries of a node, as their level and the position of the first.
+type Node = (usize, usize);
+
+impl Tree {
+    /// Items are known by their position among the envelopes.
+    pub fn new(envelopes: impl ExactSizeIterator<Item = Envelope>) -> Self {
+        let mut builder = RTreeBuilder::new_with_node_size(envelopes.len() as u32, NODE_SIZE as u16);
+        for Envelope { min_x, min_y, max_x, max_y } in envelopes {
+            builder.add(min_x, min_y, max_x, max_y);
+        }
+        Self(builder.finish::<HilbertSort>())
+    }
+
+    /// Whether `test` holds for an item whose envelope meets the window. Items come in no particular order.
+    #[inline]
+    pub fn any(&self, window: &Envelope, mut test: impl FnMut(usize) -> bool) -> bool {
+        self.root().is_some_and(|root| self.any_below(root, window, &mut test))
+    }
+
+    #[inline]
+    pub fn for_each(&self, window: &Envelope, mut visit: impl FnMut(usize)) {
+        self.any(window, |item| {
+            visit(item);
+            false
+        });
+    }
+
+    /// Visits at least the items within `reach` of `from`, near ones first. `visit` returns the reach from then on.
+    pub fn approach(&self, from: &Envelope, mut reach: f64, mut visit: impl FnMut(usize) -> f64) {
+        if let Some(root) = self.root() {
+            self.approach_below(root, from, &mut reach, &mut visit);
+        }
+    }
+
+    fn root(&self) -> Option<Node> {
+        (self.0.num_items() > 0).then(|| (self.0.num_levels() - 1, self.0.num_nodes() - 1))
+    }
+
+    #[inline]
+    fn boxes(&self, (level, first): Node) -> &[[f64; 4]] {
+        &self.0.boxes().as_chunks().0[first..(first + NODE_SIZE).min(self.0.level_bounds()[level] / 4)]
+    }
+
+    fn any_below(&self, node: Node, window: &Envelope, test: &mut impl FnMut(usize) -> bool) -> bool {
+        // Without branches, as which boxes are hit cannot be predicted.
+        let mut hits = 0_u32;
+        for (at, &[min_x, min_y, max_x, max_y]) in self.boxes(node).iter().enumerate() {
+            let meets_in_x = (min_x <= window.max_x) & (max_x >= window.min_x);
+            hits |= u32::from(meets_in_x & (min_y <= window.max_y) & (max_y >= window.min_y)) << at;
+        }
+        while hits != 0 {
+            let index = self.0.indices().get(node.1 + hits.trailing_zeros() as usize);
+            if if node.0 == 0 { test(index) } else { self.any_below((node.0 - 1, index / 4), window, test) } {
+                return true;
+            }
+            hits &= hits - 1;
+        }
+        false
+    }
+
+    fn approach_below(&self, node: Node, from: &Envelope, reach: &mut f64, visit: &mut impl FnMut(usize) -> f64) {
+        let (boxes, mut entries) = (self.boxes(node), [(0.0, 0); NODE_SIZE]);
+        for (at, &[min_x, min_y, max_x, max_y]) in boxes.iter().enumerate() {
+            let dx = (min_x - from.max_x).max(from.min_x - max_x).max(0.0);
+            let dy = (min_y - from.max_y).max(from.min_y - max_y).max(0.0);
+            entries[at] = ((dx * dx + dy * dy).sqrt(), at);
+        }
+        let entries = &mut entries[..boxes.len()];
+        entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        for &mut (distance, at) in entries {
+            if distance > *reach {
+                return;
+            }
+            let index = self.0.indices().get(node.1 + at);
+            match node.0 {
+                0 => *reach = visit(index),
+                level => self.approach_below((level - 1, index / 4), from, reach, visit),
+            }
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn envelope_of(places: impl IntoIterator<Item = impl Into<Coord>>) -> Envelope {
+    let mut envelope = Envelope::EMPTY;
+    places.into_iter().map(Into::into).for_each(|place| envelope.expand(place.x, place.y));
+    envelope
+}
+
+pub(crate) fn widened(envelope: &Envelope, by: f64) -> Envelope {
+    Envelope::new(envelope.min_x - by, envelope.min_y - by, envelope.max_x + by, envelope.max_y + by)
+}
