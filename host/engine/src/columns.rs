@@ -1,20 +1,16 @@
 //! Finds columns by the names that users type.
 
-use geoferry_data::{Attribute, Layer};
+use geoferry_data::Layer;
+use geoferry_tables::is_row_counter;
 
 /// The attribute of exactly this name, or else the only one that has it in another letter case.
-pub(crate) fn find_column(layer: &Layer, name: &str) -> Option<usize> {
+pub fn find_column(layer: &Layer, name: &str) -> Option<usize> {
     layer.index_of(name).or_else(|| {
         let folded = name.to_lowercase();
         let mut fitting =
             (0..layer.attributes.len()).filter(|index| layer.attributes[*index].name.to_lowercase() == folded);
         fitting.next().filter(|_| fitting.next().is_none())
     })
-}
-
-/// A key that merely counts the rows is no data of the user's.
-pub(crate) fn is_row_counter(attribute: &Attribute) -> bool {
-    attribute.key.as_ref().is_some_and(|key| key.implicit)
 }
 
 /// The names of the user's columns other than those at the indexes in `used`.

@@ -66,9 +66,7 @@ impl Delivery {
     /// If a source is replaced a part at a time, a failure takes the rest of it along.
     pub fn check_interval<'a>(&self, sources: impl Iterator<Item = &'a Path>) -> Result<()> {
         let destination = self.sink.destination();
-        if destination.transaction_interval.is_some()
-            && destination.mode == Mode::Replace
-            && self.changes_any(sources)
+        if destination.transaction_interval.is_some() && destination.mode == Mode::Replace && self.changes_any(sources)
         {
             return Err(Error::usage(
                 "a source cannot be replaced with a transaction interval, as a failure would lose its other rows",

@@ -88,6 +88,11 @@ impl Intake {
         Ok(self.tally.filtered.get())
     }
 
+    /// The rows that the query has taken out so far.
+    pub fn filtered(&self) -> u64 {
+        self.tally.filtered.get()
+    }
+
     /// Reads on this thread, so that an error ends only this reading. It may be called again.
     pub fn read_here(&self, mut visit: impl FnMut(Table) -> Result<()>) -> Result<()> {
         let steps = self.steps(&self.query);

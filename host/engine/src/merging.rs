@@ -7,8 +7,7 @@ use arrow_array::StringArray;
 use arrow_schema::DataType;
 use geoferry_data::{Attribute, Column, Error, Layer, Result, Table};
 use geoferry_formats::{Dataset, Session, path_without_password};
-
-use crate::columns::is_row_counter;
+use geoferry_tables::is_row_counter;
 
 /// How the layers of several sources come together. Those of the same name always do.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -118,7 +118,12 @@ impl Written {
 
 /// Gives the rows that have each value of a column together, as a layer that is named by it, in bounded memory.
 /// The spool's tables must all have one layer name, and no row may lack a value.
-pub fn fan_out(session: &Session, spool: &Spool, column: &str, mut visit: impl FnMut(Table) -> Result<()>) -> Result<()> {
+pub fn fan_out(
+    session: &Session,
+    spool: &Spool,
+    column: &str,
+    mut visit: impl FnMut(Table) -> Result<()>,
+) -> Result<()> {
     regroup(session, || spool.tables(), Some(column), &mut |event| match event {
         Event::Table(table) => visit(table),
         Event::LayersEnded => Ok(()),

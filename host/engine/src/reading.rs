@@ -88,7 +88,9 @@ impl Reading {
     /// Whether layers of different datasets may turn out to be one.
     pub fn may_merge(&self) -> bool {
         let are_distinct = |names: &Vec<String>| HashSet::<&String>::from_iter(names).len() == names.len();
-        self.merged.is_some() || self.query.merge == Merge::ByFile || (self.sources.count() > 1 && !self.known_layers.as_ref().is_some_and(are_distinct))
+        self.merged.is_some()
+            || self.query.merge == Merge::ByFile
+            || (self.sources.count() > 1 && !self.known_layers.as_ref().is_some_and(are_distinct))
     }
 
     /// The steps will change the types of columns, so a reader would compare them differently.

@@ -8,11 +8,10 @@ use std::sync::Arc;
 use arrow_buffer::BooleanBuffer;
 use geoferry_data::{Cells, Layer, Result, Table};
 use geoferry_formats::{Loss, Session};
-use geoferry_tables::keep_rows;
+use geoferry_tables::{is_row_counter, keep_rows};
 
 pub use self::correlation::{Correlation, Operand, Requirement};
 use crate::Translation;
-use crate::columns::is_row_counter;
 use crate::counts::Tally;
 use crate::layers::listed;
 use crate::steps::Losses;

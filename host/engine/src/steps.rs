@@ -76,6 +76,10 @@ pub(crate) fn for_schema_of_layer(session: &Arc<Session>, schema: Arc<Schema>) -
     Box::new(impose::Impose { session: session.clone(), schema })
 }
 
+pub(crate) fn for_crs(session: &Arc<Session>, crs: RequestedCrs) -> Box<dyn Step> {
+    Box::new(assign_crs::AssignCrs { session: session.clone(), crs })
+}
+
 /// The steps that follow a reader. They carry out all of the query but its `to_crs`.
 pub(crate) fn for_query(
     session: &Arc<Session>,
@@ -86,9 +90,7 @@ pub(crate) fn for_query(
     let Query { select, filter, bbox, bbox_crs, from_crs, .. } = query.clone();
     let mut steps: Vec<Box<dyn Step>> = vec![Box::new(Admit)];
     steps.extend(declaring);
-    if let Some(crs) = from_crs {
-        steps.push(Box::new(assign_crs::AssignCrs { session: session.clone(), crs }));
-    }
+    steps.extend(from_crs.map(|crs| for_crs(session, crs)));
     if let Some(bbox) = bbox {
         steps.push(Box::new(filters::Bbox { session: session.clone(), tally: tally.clone(), bbox, crs: bbox_crs }));
     }

@@ -88,7 +88,9 @@ impl Translation {
         outlook.keeps_layers_apart &= self.correlations.is_empty();
         let readings = self.inputs.into_iter().map(|input| prepare(session, &tally, input, outlook.clone()));
         let mut readings = readings.collect::<Result<Vec<_>>>()?;
-        readings.iter().try_for_each(|(reading, _)| deliveries.iter().try_for_each(|to| to.check_interval(reading.locations())))?;
+        readings
+            .iter()
+            .try_for_each(|(reading, _)| deliveries.iter().try_for_each(|to| to.check_interval(reading.locations())))?;
 
         let written = match readings.pop_if(|_| is_direct) {
             Some((reading, steps)) => deliveries[0].receive_directly(reading, steps),
@@ -135,7 +137,8 @@ fn route_and_deliver(
     deliveries.iter_mut().zip(spools).try_for_each(|(delivery, spool)| delivery.receive_spooled(spool))
 }
 
-fn after_publishing(error: Error, published: &[PathBuf]) -> Error {
+/// Names what a failure has come too late to hold back.
+pub fn after_publishing(error: Error, published: &[PathBuf]) -> Error {
     if published.is_empty() {
         return error;
     }

@@ -49,9 +49,13 @@ pub fn fme_type_of(attribute: &Attribute) -> FmeType {
 
 /// The attribute that a schema feature or a DEF line declares, or `None` if neither the format nor FME has such a type.
 pub fn declared_attribute(name: &str, native: &str, format: &Format) -> Option<Attribute> {
-    let fme = format.metafile.type_map.to_fme(native).or_else(|| native.parse().ok())?;
+    Some(attribute_of(name, format.metafile.type_map.to_fme(native).or_else(|| native.parse().ok())?))
+}
+
+/// The attribute that holds the values of an FME type.
+pub fn attribute_of(name: &str, fme: FmeType) -> Attribute {
     let data_type = match fme {
-        FmeType::Json => return Some(Attribute::json(name)),
+        FmeType::Json => return Attribute::json(name),
         FmeType::Varchar(_) | FmeType::Char(_) | FmeType::Buffer | FmeType::Xml => DataType::Utf8,
         FmeType::Varbinary(_) | FmeType::Binary(_) | FmeType::BinaryBuffer => DataType::Binary,
         FmeType::Date => DataType::Date32,
@@ -79,5 +83,5 @@ pub fn declared_attribute(name: &str, native: &str, format: &Format) -> Option<A
         FmeType::Xml => Some(Subtype::Xml),
         _ => None,
     };
-    Some(Attribute::new(name, data_type).with_size(fme.width(), fme.decimals()).with_subtype(subtype))
+    Attribute::new(name, data_type).with_size(fme.width(), fme.decimals()).with_subtype(subtype)
 }

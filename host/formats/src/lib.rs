@@ -29,7 +29,7 @@ pub use ffi::reader::PluginReader;
 pub use ffi::watch::{Loan, Watcher, watch};
 pub use ffi::writer::{PluginWriter, Step};
 pub use fme_geometry::{declared_types, fme_geometry_of, plainest};
-pub use fme_types::{declared_attribute, fme_type_of};
+pub use fme_types::{attribute_of, declared_attribute, fme_type_of};
 pub use isolate::{CHILD_COMMAND, serve_as_child};
 pub use loss::{Loss, LossPolicy, Verdict};
 pub use mapping_file::{FetchMode, MappingFile, is_yes, spellings};

@@ -55,6 +55,10 @@ pub struct Datasets {
     pub may_read_any: bool,
     /// Each file or table that is being written, with the name of its node.
     pub written: HashMap<PathBuf, String>,
+    /// Those that a FeatureWriter has finished, and that are not visible until the job ends.
+    pub unpublished: Vec<PathBuf>,
+    /// The writer that changes something outside [`Environment::delivery_folder`].
+    pub applying: Option<String>,
 }
 
 /// What all nodes of a job share.
@@ -69,6 +73,8 @@ pub struct Environment {
     pub mode: Mode,
     pub on_rejected: OnRejected,
     pub observer: Option<Arc<dyn Observer>>,
+    /// In a 1Exchange job, where results go. What is written elsewhere is an upload, and must be one transaction.
+    pub delivery_folder: Option<PathBuf>,
     pub totals: Totals,
     datasets: Mutex<Datasets>,
     publications: Mutex<Vec<Publication>>,
@@ -84,6 +90,7 @@ impl Environment {
             mode,
             on_rejected: OnRejected::default(),
             observer: None,
+            delivery_folder: None,
             totals: Totals::default(),
             datasets: Mutex::default(),
             publications: Mutex::default(),

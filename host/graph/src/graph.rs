@@ -139,11 +139,14 @@ impl Graph {
         &self.order
     }
 
-    pub(crate) fn warn_of_absent_attributes(&self, session: &Session) {
+    /// Lets each node say what it has to, once the job has ended well.
+    pub(crate) fn end(&self, session: &Session) -> Result<()> {
         for node in &self.nodes {
             node.warn_of_absent_attributes(session);
-            node.plan.body.iter().for_each(|body| body.warn_of_absent_attributes(session));
+            node.plan.ending.iter().try_for_each(|ending| ending()).map_err(|error| node.blame(error))?;
+            node.plan.body.iter().try_for_each(|body| body.end(session))?;
         }
+        Ok(())
     }
 }
 

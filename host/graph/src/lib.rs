@@ -12,7 +12,7 @@ mod setting;
 mod spec;
 mod transformer;
 
-pub use context::{Context, Environment, Observer, OnRejected, Publication, Totals};
+pub use context::{Context, Datasets, Environment, Observer, OnRejected, Publication, Totals};
 pub use graph::{End, Graph, Link, Node};
 pub use loops::{Body, INCOMPLETE};
 pub use plan::Plan;

@@ -26,9 +26,11 @@ pub struct Plan {
     pub body: Option<Arc<Graph>>,
     pub(crate) is_steady: bool,
     /// The tables that it sends for one that came must be merged, to be in the order of that one's rows.
-    pub(crate) sends_in_rounds: bool,
+    pub(crate) sends_in_parts: bool,
     pub(crate) attributes: Vec<AttributePath>,
     pub(crate) work: Work,
+    /// What a stateless transformer does when the job has ended well.
+    pub(crate) ending: Option<Box<dyn Fn() -> Result<()> + Send + Sync>>,
 }
 
 impl Plan {
@@ -36,7 +38,8 @@ impl Plan {
         let transformer = Arc::new(transformer);
         let shared = transformer.clone();
         let apply: Apply = Arc::new(move |table, out, context| shared.apply(table, out, context));
-        Self::of(&*transformer, Pace::Streaming, Work::Stateless(apply))
+        let plan = Self::of(&*transformer, Pace::Streaming, Work::Stateless(apply));
+        Self { ending: Some(Box::new(move || transformer.finish())), ..plan }
     }
 
     pub fn stateful<T: Stateful>(transformer: T) -> Self {
@@ -60,6 +63,7 @@ impl Plan {
     fn of<T: Transformer>(transformer: &T, pace: Pace, work: Work) -> Self {
         Self {
             is_steady: transformer.is_steady(),
+            sends_in_parts: T::SENDS_IN_PARTS,
             attributes: transformer.attributes().into_iter().cloned().collect(),
             ..Self::new(T::NAME, transformer.inputs(), transformer.outputs(), pace, work)
         }
@@ -73,9 +77,10 @@ impl Plan {
             pace,
             body: None,
             is_steady: false,
-            sends_in_rounds: false,
+            sends_in_parts: false,
             attributes: Vec::new(),
             work,
+            ending: None,
         }
     }
 }

@@ -26,7 +26,7 @@ pub fn run(graph: &Arc<Graph>, environment: &Arc<Environment>) -> Result<()> {
     let no_exit = &mut |_, _| Err(Error::bug("internal error: features left a graph that is in no loop"));
     let all = || Run::start(graph, environment, Threads::Pool)?.finish(no_exit);
     let outcome = catch_unwind(AssertUnwindSafe(all)).unwrap_or_else(|panic| Err(Error::from_panic(&*panic)));
-    outcome.inspect(|()| graph.warn_of_absent_attributes(&environment.session))
+    outcome.and_then(|()| graph.end(&environment.session))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

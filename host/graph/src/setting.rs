@@ -64,6 +64,18 @@ pub struct Entry {
 }
 
 impl Setting {
+    /// Text from the workspace's author.
+    pub fn text(text: &str, place: &Place) -> Self {
+        let piece = Piece { text: text.to_owned(), provenance: Provenance::Written };
+        Self { content: Content::Text(vec![piece]), place: place.clone() }
+    }
+
+    /// The error for each key of a table that is not among the known ones.
+    pub fn unknown_keys(&self, known: &[&str]) -> Vec<Error> {
+        let unknown = self.entries().iter().filter(|entry| !known.contains(&entry.key.as_str()));
+        unknown.map(|entry| entry.place.error(error::no_such_setting(&entry.key, known))).collect()
+    }
+
     /// Text stands for a number or a truth where one is wanted, one item for a list of it, and choices may have any case.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, SettingError> {
         T::deserialize(deserializer::Reader::new(self)).map_err(|error| error.at(&self.place))

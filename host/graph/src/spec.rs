@@ -36,6 +36,17 @@ impl Spec {
         (self.schema)()
     }
 
+    /// The keys that its settings may have.
+    pub fn keys(&self) -> Vec<String> {
+        let schema = self.schema();
+        schema
+            .get("properties")
+            .and_then(|all| all.as_object())
+            .into_iter()
+            .flat_map(|all| all.keys().cloned())
+            .collect()
+    }
+
     pub fn plan(&self, settings: &Setting, formats: &Catalogue) -> Result<Plan, SettingError> {
         (self.planner)(settings, formats)
     }

@@ -21,6 +21,8 @@ pub trait Transformer: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     const NAME: &'static str;
     const INPUTS: &'static [&'static str] = &["Input"];
     const OUTPUTS: &'static [&'static str];
+    /// It sends several tables to one port for one that came, and the graph is to put their rows back in order.
+    const SENDS_IN_PARTS: bool = false;
 
     /// For ports that depend on the settings. Ports are known by their index here.
     fn inputs(&self) -> Vec<String> {
@@ -58,6 +60,11 @@ pub fn mistake_in(setting: &str, message: impl Display) -> Error {
 /// Tables without rows come too and are sent on, as they tell a writer the columns of a layer that stays empty.
 pub trait Stateless: Transformer {
     fn apply(&self, table: Table, out: &mut Outlet<'_>, context: &Context) -> Result<()>;
+
+    /// Called once all tables have passed.
+    fn finish(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Sees the tables one after another, in their order.
@@ -89,7 +96,10 @@ pub enum Regularity {
 
 /// A [`Stateful`] transformer at work.
 pub trait State {
-    fn accept(&mut self, input: usize, table: Table, out: &mut Outlet<'_>) -> Result<()>;
+    /// Only a source may leave this out.
+    fn accept(&mut self, _input: usize, _table: Table, _out: &mut Outlet<'_>) -> Result<()> {
+        Err(Error::bug("internal error: a source has no input"))
+    }
 
     /// Called once no more tables will come.
     fn finish(self: Box<Self>, _out: &mut Outlet<'_>) -> Result<()> {

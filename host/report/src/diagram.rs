@@ -86,7 +86,8 @@ fn free_place(route: &[(f64, [f64; 2])], width: f64, taken: &[Label]) -> Label {
         let ((from, [_, bottom]), (to, [top, _])) = (route[bend], route[bend + 1]);
         let (rest, middle) = (1.0 - share, bottom.midpoint(top));
         let weights = [rest.powi(3), 3.0 * rest * rest * share, 3.0 * rest * share * share, share.powi(3)];
-        let along = |controls: [f64; 4]| controls.iter().zip(weights).map(|(at, weight)| at * weight).sum::<f64>().round();
+        let along =
+            |controls: [f64; 4]| controls.iter().zip(weights).map(|(at, weight)| at * weight).sum::<f64>().round();
         [along([from, from, to, to]), along([bottom, middle, middle - 8.0, top - 8.0])]
     };
     let is_free = |[x, y]: &[f64; 2]| {

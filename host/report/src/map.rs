@@ -104,7 +104,12 @@ impl Map {
         let (mut panel, crs) = (self.panels.iter().position(is_alike), crs.map(str::to_owned));
         if panel.is_none() && self.panels.len() < MOST_PANELS {
             panel = Some(self.panels.len());
-            self.panels.push(Panel { crs: crs.clone(), extent: Envelope::EMPTY, shapes: Shapes::default(), grid: None });
+            self.panels.push(Panel {
+                crs: crs.clone(),
+                extent: Envelope::EMPTY,
+                shapes: Shapes::default(),
+                grid: None,
+            });
         }
         if self.panel_of_crs.len() < MOST_DEFINITIONS {
             self.panel_of_crs.push((crs, panel));

@@ -166,7 +166,8 @@ impl Page<'_> {
     }
 
     fn rejected(&self) -> Markup {
-        let ports = self.nodes.iter().flat_map(|node| self.sampled_ports(node).into_iter().map(move |port| (node, port)));
+        let ports =
+            self.nodes.iter().flat_map(|node| self.sampled_ports(node).into_iter().map(move |port| (node, port)));
         let ports = Vec::from_iter(ports.filter(|(_, port)| port.name == REJECTED));
         html! {
             @if !ports.is_empty() {

@@ -40,7 +40,11 @@ impl Observer for Recorder {
             return;
         }
         let mut samples = locked(&self.samples);
-        samples.entry(node.name.clone()).or_default().inputs.entry(input).or_default().offer(serial, table, SAMPLE_ROWS);
+        samples.entry(node.name.clone()).or_default().inputs.entry(input).or_default().offer(
+            serial,
+            table,
+            SAMPLE_ROWS,
+        );
         drop(samples);
         let layer = match node.plan.inputs[input].as_str() {
             "Schema" => return,
@@ -53,7 +57,13 @@ impl Observer for Recorder {
     fn left(&self, node: &Node, output: usize, serial: u64, table: &Table) {
         let most_rows = if node.plan.outputs[output] == REJECTED { REJECTED_ROWS } else { SAMPLE_ROWS };
         let mut samples = locked(&self.samples);
-        samples.entry(node.name.clone()).or_default().outputs.entry(output).or_default().offer(serial, table, most_rows);
+        samples
+            .entry(node.name.clone())
+            .or_default()
+            .outputs
+            .entry(output)
+            .or_default()
+            .offer(serial, table, most_rows);
     }
 }
 

@@ -60,7 +60,8 @@ impl Row {
         };
         let reason = |name| layer.index_of(name).map(|index| shortened(&value(index).to_string(), LONGEST_REASON));
         let name = |index: usize| layer.attributes[index].name.as_str();
-        let mut own = (0..layer.attributes.len()).filter(|at| ![REJECTION_CODE, REJECTION_MESSAGE].contains(&name(*at)));
+        let mut own =
+            (0..layer.attributes.len()).filter(|at| ![REJECTION_CODE, REJECTION_MESSAGE].contains(&name(*at)));
         Self {
             serial,
             feature_type: shortened(&layer.name, LONGEST_VALUE),

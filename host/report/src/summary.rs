@@ -30,7 +30,9 @@ impl RunSummary<'_> {
     pub(crate) fn nodes(&self) -> Vec<&Node> {
         fn within(graph: &Graph) -> Vec<&Node> {
             let nodes = graph.order().iter().map(|index| &graph.nodes()[*index]);
-            nodes.flat_map(|node| [node].into_iter().chain(node.plan.body.iter().flat_map(|body| within(body)))).collect()
+            nodes
+                .flat_map(|node| [node].into_iter().chain(node.plan.body.iter().flat_map(|body| within(body))))
+                .collect()
         }
         within(self.graph)
     }

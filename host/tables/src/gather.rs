@@ -11,7 +11,8 @@ use geoferry_formats::RowOrigin;
 
 /// Each of `rows` is an index in `tables`, which are of one layer and at least one, and a row of that table.
 pub fn gather(tables: &[Table], rows: &[(usize, usize)]) -> Result<Table> {
-    let column = |index: usize| gather_column(&Vec::from_iter(tables.iter().map(|table| &table.columns()[index])), rows);
+    let column =
+        |index: usize| gather_column(&Vec::from_iter(tables.iter().map(|table| &table.columns()[index])), rows);
     let layer = tables[0].layer();
     let columns = (0..layer.attributes.len()).map(column).collect::<Result<_>>()?;
     let geometry = picked(tables.iter().map(|table| Some(table.geometry()? as &dyn Array)).collect(), rows)?;

@@ -32,7 +32,8 @@ impl Layers {
     pub fn number(&mut self, input: usize, table: &Table) -> usize {
         let layer = table.layer();
         let namesakes = self.given_by_name.entry(layer.name.clone()).or_default();
-        let of_input = || namesakes.iter().copied().filter(|known| self.common[self.given[*known].common].input == input);
+        let of_input =
+            || namesakes.iter().copied().filter(|known| self.common[self.given[*known].common].input == input);
         let number = match of_input().rfind(|known| self.given[*known].layer == *layer) {
             Some(known) => known,
             None => {

@@ -4,6 +4,7 @@
 
 mod batcher;
 mod columns;
+mod common_crs;
 mod gather;
 mod grouping;
 mod key_index;
@@ -27,7 +28,11 @@ mod tally;
 mod unify;
 
 pub use batcher::Batcher;
-pub use columns::{keep_columns, with_column, with_feature_type, with_geometry};
+pub use columns::{
+    is_row_counter, keep_columns, with_array, with_column, with_columns_for, with_feature_type, with_geometry,
+    without_keys,
+};
+pub use common_crs::CommonCrs;
 pub use gather::{blank_row, concatenated, gather};
 pub use grouping::{Group, Grouping};
 pub use key_index::KeyIndex;

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gather::gather_column;
+use crate::is_row_counter;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -53,6 +54,9 @@ impl Merging<'_> {
             columns.clear();
         }
         for (attribute, column) in incoming.layer().attributes.iter().zip(incoming.columns()) {
+            if is_row_counter(attribute) {
+                continue;
+            }
             // It identified the rows of another layer.
             let mut attribute = attribute.clone().with_key(None);
             if self.mode == Merge::Prefix {

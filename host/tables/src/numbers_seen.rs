@@ -3,7 +3,7 @@
 use arrow_schema::DataType;
 use geoferry_data::{ColumnBuilder, Result, Value};
 
-use crate::{Number, has_value};
+use crate::{Number, Statistic, has_value};
 
 /// What kinds of value an attribute has had.
 #[derive(Clone, Debug, Default)]
@@ -28,8 +28,17 @@ impl NumbersSeen {
         self.others
     }
 
-    /// The type that holds any one of the numbers.
-    pub fn type_of_one(&self) -> DataType {
+    /// The type of a statistic that is a number.
+    pub fn type_of(&self, statistic: Statistic) -> DataType {
+        match statistic {
+            Statistic::Min | Statistic::Max => self.type_of_one(),
+            Statistic::Sum | Statistic::Range => self.type_of_sum(),
+            Statistic::TotalCount | Statistic::NumericCount | Statistic::ValueCount => DataType::Int64,
+            _ => DataType::Float64,
+        }
+    }
+
+    fn type_of_one(&self) -> DataType {
         if self.has_reals { DataType::Float64 } else { DataType::Int64 }
     }
 

@@ -109,7 +109,10 @@ impl SchemaFeature {
         };
         let geometries = self.geometries.iter().map(|name| name.as_str().into()).collect();
         let mut cells = vec![
-            (Attribute::new(Self::ATTRIBUTES, list(record)), Value::List(self.attributes.iter().map(element).collect())),
+            (
+                Attribute::new(Self::ATTRIBUTES, list(record)),
+                Value::List(self.attributes.iter().map(element).collect()),
+            ),
             (Attribute::new(Self::GEOMETRIES, list(DataType::Utf8)), Value::List(geometries)),
         ];
         let texts = [

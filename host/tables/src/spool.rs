@@ -30,10 +30,7 @@ pub struct Entry {
 
 enum Place {
     Memory(Table),
-    File {
-        offset: u64,
-        origin: Option<Origin>,
-    },
+    File { offset: u64, origin: Option<Origin> },
 }
 
 impl Spool {
@@ -48,7 +45,14 @@ impl Spool {
     }
 
     pub fn within(memory: &Memory) -> Self {
-        Self { lease: memory.lease(), entries: Vec::new(), origin_bytes: 0, shelf: Shelf::default(), bytes: 0, most_held: usize::MAX }
+        Self {
+            lease: memory.lease(),
+            entries: Vec::new(),
+            origin_bytes: 0,
+            shelf: Shelf::default(),
+            bytes: 0,
+            most_held: usize::MAX,
+        }
     }
 
     /// Leaves the rest of the memory to others.

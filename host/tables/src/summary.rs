@@ -161,6 +161,7 @@ impl<'a> Summariser<'a> {
 }
 
 fn accumulated_columns(summary: &Summary, members: &Table) -> Result<Table> {
-    let stays = |attribute: &Attribute| summary.accumulation != Accumulation::Drop || summary.keep.contains(&attribute.name);
+    let stays =
+        |attribute: &Attribute| summary.accumulation != Accumulation::Drop || summary.keep.contains(&attribute.name);
     with_geometry(&keep_columns(members, stays)?, None)
 }

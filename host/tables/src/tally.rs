@@ -34,6 +34,15 @@ pub enum Statistic {
 }
 
 impl Statistic {
+    /// Whether it is beyond a [`Tally`].
+    pub fn needs_all_values(self) -> bool {
+        matches!(self, Self::Median | Self::Mode | Self::Histogram)
+    }
+
+    pub fn needs_numbers(self) -> bool {
+        !matches!(self, Self::Mode | Self::Histogram | Self::TotalCount | Self::NumericCount | Self::ValueCount)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Min => "min",
@@ -138,8 +147,8 @@ impl Tally {
         self.squares += (real - self.first) * (real - self.first);
     }
 
-    pub fn value_count(&self) -> u64 {
-        self.value_count
+    pub fn total_count(&self) -> u64 {
+        self.total_count
     }
 
     pub fn numeric_count(&self) -> u64 {

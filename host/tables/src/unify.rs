@@ -16,6 +16,7 @@ use crate::{Entry, Memory, Spool};
 pub struct Unified<'a> {
     spool: &'a Spool,
     layers: HashMap<&'a str, Arc<Layer>>,
+    keeps_crs: bool,
 }
 
 impl<'a> Unified<'a> {
@@ -24,10 +25,10 @@ impl<'a> Unified<'a> {
         for entries in grouped(spool.entries().iter().map(|entry| (entry.layer.name.as_str(), entry))) {
             layers.insert(entries[0].layer.name.as_str(), Arc::new(common_layer(session, spool, &entries)?));
         }
-        Ok(Self { spool, layers })
+        Ok(Self { spool, layers, keeps_crs: true })
     }
 
-    /// As [`Unified::of`], but all tables get the feature type of the first, and so one schema.
+    /// As [`Unified::of`], but all tables get the layer of the first. The caller has seen to it that they have one CRS.
     pub fn as_one(session: &Session, spool: &'a Spool) -> Result<Self> {
         let entries = Vec::from_iter(spool.entries());
         let mut layers = HashMap::new();
@@ -35,7 +36,13 @@ impl<'a> Unified<'a> {
             let layer = Arc::new(common_layer(session, spool, &entries)?);
             layers.extend(entries.iter().map(|entry| (entry.layer.name.as_str(), layer.clone())));
         }
-        Ok(Self { spool, layers })
+        Ok(Self { spool, layers, keeps_crs: false })
+    }
+
+    /// Each feature type, in the order of its first table.
+    pub fn layers(&self) -> Vec<&Arc<Layer>> {
+        let names = self.spool.entries().iter().map(|entry| (entry.layer.name.as_str(), entry.layer.name.as_str()));
+        grouped(names).iter().map(|names| &self.layers[names[0]]).collect()
     }
 
     /// That of the first table, with the CRS of the first geometry.
@@ -45,8 +52,9 @@ impl<'a> Unified<'a> {
 
     /// In the order in which they were spooled.
     pub fn tables(&self) -> impl Iterator<Item = Result<Table>> {
-        let table =
-            |entry: &Entry| conform(&self.spool.load(entry)?, entry.has_geometries, &self.layers[&*entry.layer.name]);
+        let table = |entry: &Entry| {
+            conform(&self.spool.load(entry)?, entry.has_geometries && self.keeps_crs, &self.layers[&*entry.layer.name])
+        };
         self.spool.entries().iter().map(table)
     }
 }
@@ -61,7 +69,7 @@ pub fn unified(session: &Session, tables: Vec<Table>) -> Result<Vec<Table>> {
     Unified::of(session, &spool)?.tables().collect()
 }
 
-/// Tables in memory, with one feature type and schema. Each keeps its CRS.
+/// Tables in memory, with one feature type, schema and CRS.
 pub fn as_one(session: &Session, tables: Vec<Table>) -> Result<Vec<Table>> {
     let mut spool = Spool::within(&Memory::new(usize::MAX));
     tables.into_iter().try_for_each(|table| spool.push(table))?;
@@ -145,10 +153,10 @@ fn common_geometry(entries: &[&Entry]) -> Option<GeometryField> {
     Some(field)
 }
 
-fn conform(table: &Table, has_geometries: bool, common: &Layer) -> Result<Table> {
+fn conform(table: &Table, keeps_crs: bool, common: &Layer) -> Result<Table> {
     let mut layer = common.clone();
     // Coordinates keep their own CRS, so that a reprojection can still bring them together.
-    if let Some(field) = layer.geometry.as_mut().filter(|_| has_geometries) {
+    if let Some(field) = layer.geometry.as_mut().filter(|_| keeps_crs) {
         field.crs = table.layer().crs().map(str::to_owned);
     }
     let column = |attribute: &Attribute| {

@@ -62,7 +62,8 @@ impl Impose {
         for (row, wkb) in geometry.iter().enumerate() {
             if let Some(found) = wkb.map(GeometryType::of).transpose()?.filter(|found| !is_allowed(found)) {
                 let what = format!("the schema of \"{}\" has no {}", table.layer().name, fme_geometry_of(found.kind));
-                losses.report(row, &Loss { column: None, what: &what, remedy: Some("add it there"), whole_row: true })?;
+                losses
+                    .report(row, &Loss { column: None, what: &what, remedy: Some("add it there"), whole_row: true })?;
             }
         }
         let field = own.clone().with_types(own.types.iter().filter(is_allowed).collect());

@@ -30,7 +30,7 @@ impl Plan {
             }))
         });
         let plan = Self::new(type_name, body.input_names(), body.outputs, pace, Work::Stateful(start));
-        Self { body: Some(body.graph), sends_in_rounds: pace == Pace::Streaming, ..plan }
+        Self { body: Some(body.graph), sends_in_parts: pace == Pace::Streaming, ..plan }
     }
 }
 

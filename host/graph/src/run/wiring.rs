@@ -58,7 +58,7 @@ impl Wiring {
             }
         }
         for &index in graph.order().iter().rev() {
-            wirings[index].keeps_order |= nodes[index].plan.sends_in_rounds;
+            wirings[index].keeps_order |= nodes[index].plan.sends_in_parts;
             if wirings[index].keeps_order && nodes[index].plan.pace == Pace::Streaming {
                 links_to(links, index).for_each(|link| wirings[link.from.node].keeps_order = true);
             }

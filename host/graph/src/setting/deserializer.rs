@@ -109,6 +109,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         let Setting { content, place } = self.setting;
         match (name, content) {
             ("Expression", _) => visitor.visit_newtype_struct(Self { language: Language::Expression, ..self }),
+            // Stand-ins that are never wrong let the node's other settings be checked.
+            ("Sql", Content::Unknown) => visitor.visit_newtype_struct(Reader::new(&Setting::text("1 = 1", place))),
+            (located::NAME, Content::Unknown) => visitor.visit_newtype_struct(Reader::new(&Setting::text("", place))),
             ("Sql", _) => visitor.visit_newtype_struct(Self { language: Language::Sql, ..self }),
             (located::NAME, Content::Text(pieces)) => {
                 let content = Content::Text(located::anchored(pieces, &place.file)?);
@@ -156,8 +159,7 @@ impl<'de> MapAccess<'de> for Entries<'_> {
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let Some(Entry { key, place, value }) = self.rest.next() else { return Ok(None) };
         self.value = Some(value);
-        let piece = super::Piece { text: key.clone(), provenance: super::Provenance::Written };
-        let key = Setting { content: Content::Text(vec![piece]), place: place.clone() };
+        let key = Setting::text(key, place);
         seed.deserialize(Reader::new(&key)).map(Some).map_err(|error| error.at(place))
     }
 

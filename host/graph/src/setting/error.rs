@@ -70,9 +70,7 @@ impl de::Error for SettingError {
     }
 
     fn unknown_field(typed: &str, known: &'static [&'static str]) -> Self {
-        let hint = did_you_mean(typed, known.iter().copied());
-        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
-        Self::custom(format!("there is no setting \"{typed}\"{hint}; the settings here are: {known}"))
+        Self::custom(no_such_setting(typed, known))
     }
 
     fn missing_field(key: &'static str) -> Self {
@@ -94,4 +92,10 @@ fn in_users_words(expected: &str) -> &str {
         _ if expected.starts_with("enum ") => "one of the choices",
         _ => expected,
     }
+}
+
+pub(super) fn no_such_setting(typed: &str, known: &[&str]) -> String {
+    let hint = did_you_mean(typed, known.iter().copied());
+    let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+    format!("there is no setting \"{typed}\"{hint}; the settings here are: {known}")
 }

@@ -13,6 +13,8 @@ use super::{Piece, Provenance, SettingError};
 pub(super) const NAME: &str = "Located";
 
 /// A path or a URL, as text or as an expression. [`Environment::path`](crate::Environment::path) says where it is.
+///
+/// While a workspace is only checked, it is empty if it depends on a parameter without a value.
 #[derive(Clone, Debug)]
 pub struct Located<T = String>(pub T);
 

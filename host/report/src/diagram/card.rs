@@ -32,7 +32,9 @@ struct Port {
 
 impl Port {
     fn width(&self) -> f64 {
-        width_of(&self.name) + self.unlinked.map_or(0.0, |features| width_of(&format!(" {}", count(features)))) + PADDING
+        width_of(&self.name)
+            + self.unlinked.map_or(0.0, |features| width_of(&format!(" {}", count(features))))
+            + PADDING
     }
 }
 
@@ -43,9 +45,14 @@ impl<'a> Card<'a> {
         let output = |(port, name): (usize, &String)| {
             let is_linked = graph.links().iter().any(|link| link.from == End { node: index, port });
             let features = node.features_out(port);
-            Port { unlinked: (!is_linked).then_some(features), is_alarming: name == REJECTED && features > 0, ..input(name) }
+            Port {
+                unlinked: (!is_linked).then_some(features),
+                is_alarming: name == REJECTED && features > 0,
+                ..input(name)
+            }
         };
-        let inputs = if node.plan.inputs == ["Input"] { Vec::new() } else { node.plan.inputs.iter().map(input).collect() };
+        let inputs =
+            if node.plan.inputs == ["Input"] { Vec::new() } else { node.plan.inputs.iter().map(input).collect() };
         let outputs = Vec::from_iter(node.plan.outputs.iter().enumerate().map(output));
         let name = shortened(&node.name, 40);
         let subtitle = format!("{} · {}", shortened(&node.plan.type_name, 32), duration(node.time()));

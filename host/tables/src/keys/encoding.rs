@@ -58,7 +58,9 @@ impl Comparison {
     #[inline]
     fn encode_filled(self, value: &Value<'_>, out: &mut Vec<u8>) {
         match (self, value) {
-            (Self::Text | Self::AlphabeticOrder, _) => text(out, |out| out.extend_from_slice(as_text(value).as_bytes())),
+            (Self::Text | Self::AlphabeticOrder, _) => {
+                text(out, |out| out.extend_from_slice(as_text(value).as_bytes()))
+            }
             (Self::NaturalOrder, _) => natural(as_text(value).as_bytes(), out),
             (_, Value::Integer(whole)) => integer((*whole).into(), out),
             (Self::Spelling, Value::Text(spelled)) if !is_usual_spelling(spelled) => {

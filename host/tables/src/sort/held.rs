@@ -67,7 +67,8 @@ impl Held {
         let mut entries = shares.into_iter().flatten();
         let gather_next = move || {
             let (mut chosen, mut bytes) = (Vec::new(), 0);
-            while let Some(entry) = (bytes < chunk_bytes && chosen.len() < MOST_ROWS).then(|| entries.next()).flatten() {
+            while let Some(entry) = (bytes < chunk_bytes && chosen.len() < MOST_ROWS).then(|| entries.next()).flatten()
+            {
                 bytes += entry.size as usize + ROW_OVERHEAD;
                 chosen.push(entry);
             }
@@ -84,7 +85,13 @@ impl Held {
                 let (mut prefix, known) = ([0; PREFIX_BYTES], key.len().min(PREFIX_BYTES));
                 prefix[..known].copy_from_slice(&key[..known]);
                 let (key_length, part, row) = (key.len() as u32, part as u32, row as u32);
-                Entry { prefix: u128::from_be_bytes(prefix), key_length, part, row, size: size.saturating_add(key_length) }
+                Entry {
+                    prefix: u128::from_be_bytes(prefix),
+                    key_length,
+                    part,
+                    row,
+                    size: size.saturating_add(key_length),
+                }
             }));
         }
         entries

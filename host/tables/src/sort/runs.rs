@@ -87,7 +87,8 @@ impl Runs {
 fn store(chunk: Chunk, shelf: &mut Shelf) -> Result<Stored> {
     let part_of_row = UInt32Array::from_iter_values(chunk.rows.iter().map(|(part, _)| *part as u32));
     let columns = [chunk.keys.into_array()?, Arc::new(part_of_row), Arc::new(UInt32Array::from(chunk.sizes))];
-    let directory = shelf.put(&Table::new(DIRECTORY.clone(), chunk.rows.len(), columns.map(Column::new).into(), None)?)?;
+    let directory =
+        shelf.put(&Table::new(DIRECTORY.clone(), chunk.rows.len(), columns.map(Column::new).into(), None)?)?;
     let parts = chunk.parts.iter().map(|part| Ok((part.layer, shelf.put(&part.table)?)));
     Ok(Stored { directory, parts: parts.collect::<Result<_>>()? })
 }
@@ -95,7 +96,8 @@ fn store(chunk: Chunk, shelf: &mut Shelf) -> Result<Stored> {
 fn load(stored: &Stored, shelf: &Shelf, layers: &Layers) -> Result<Chunk> {
     let directory = shelf.get(stored.directory, &DIRECTORY)?;
     let numbers = |column: usize| directory.columns()[column].values.as_primitive::<UInt32Type>().values();
-    let part = |&(layer, place): &(usize, u64)| Ok(Arc::new(Part { layer, table: shelf.get(place, layers.given(layer))? }));
+    let part =
+        |&(layer, place): &(usize, u64)| Ok(Arc::new(Part { layer, table: shelf.get(place, layers.given(layer))? }));
     let mut rows_so_far = vec![0; stored.parts.len()];
     let place_of_row = |part: &u32| {
         rows_so_far[*part as usize] += 1;

@@ -31,7 +31,12 @@ pub(super) struct Aggregates {
 }
 
 impl Aggregates {
-    pub fn push(&mut self, parts: Parts, members: &Table, ends: &[usize]) -> Result<Option<(GeometryField, BinaryArray)>> {
+    pub fn push(
+        &mut self,
+        parts: Parts,
+        members: &Table,
+        ends: &[usize],
+    ) -> Result<Option<(GeometryField, BinaryArray)>> {
         let Some(field) = &members.layer().geometry else { return Ok(None) };
         let (mut column, mut wkb) = (BinaryBuilder::new(), Vec::new());
         for (group, rows) in ranges(ends, members.rows()).enumerate() {
@@ -64,7 +69,8 @@ fn types_made_of(types: TypeSet, parts: Parts) -> TypeSet {
 
 fn kind_for(kinds: impl Iterator<Item = Kind> + Clone, parts: Parts) -> Kind {
     let fits = |multi: Kind, kind: Kind| multi.can_hold(if MULTIS.contains(&kind) { kind.single() } else { kind });
-    let multi = MULTIS.into_iter().find(|multi| parts == Parts::Homogeneous && kinds.clone().all(|kind| fits(*multi, kind)));
+    let multi =
+        MULTIS.into_iter().find(|multi| parts == Parts::Homogeneous && kinds.clone().all(|kind| fits(*multi, kind)));
     multi.unwrap_or(Kind::GeometryCollection)
 }
 

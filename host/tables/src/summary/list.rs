@@ -7,7 +7,7 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 use geoferry_data::{Attribute, Column, Encoding, Error, Result, Table};
 
-use crate::{concatenated, keep_columns, retyped, with_geometry};
+use crate::{concatenated, is_row_counter, keep_columns, retyped, with_geometry};
 
 #[derive(Default)]
 pub(super) struct Lists {
@@ -25,7 +25,8 @@ impl Lists {
         ends: &[usize],
         counts: &[i64],
     ) -> Result<(Attribute, Column)> {
-        let is_listed = |attribute: &Attribute| attributes.is_empty() || attributes.contains(&attribute.name);
+        let is_listed =
+            |own: &Attribute| attributes.contains(&own.name) || attributes.is_empty() && !is_row_counter(own);
         let members = with_geometry(&keep_columns(members, is_listed)?, None)?;
         let end = ends.last().copied().unwrap_or(0);
         let mut ended = if ends.is_empty() { Vec::new() } else { std::mem::take(&mut self.open) };

@@ -36,7 +36,10 @@ impl<'a> Totals<'a> {
         let average = || Running::Average { weighted: Sum::default(), weights: Sum::default() };
         let averages = summary.average.iter().map(|name| (name, average()));
         let all = sums.chain(averages).chain(summary.concatenate.iter().map(|name| (name, Running::Text(None))));
-        Self { summary, each: all.map(|(name, running)| Total { name, seen: NumbersSeen::default(), running }).collect() }
+        Self {
+            summary,
+            each: all.map(|(name, running)| Total { name, seen: NumbersSeen::default(), running }).collect(),
+        }
     }
 
     pub fn observe(&mut self, members: &Table) -> Result<()> {

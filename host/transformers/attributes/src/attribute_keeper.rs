@@ -43,7 +43,8 @@ impl Stateless for AttributeKeeper {
                 || self.attributes.iter().any(|path| is_whole(path, name))
         };
         let whole = keep_columns(&table, |attribute| stays(&attribute.name))?;
-        let is_part = |path: &&AttributePath| path.list_in(layer).is_some() && path.exists_in(layer) && !stays(path.root());
+        let is_part =
+            |path: &&AttributePath| path.list_in(layer).is_some() && path.exists_in(layer) && !stays(path.root());
         let mut parts = self.attributes.iter().filter(is_part);
         out.send(0, parts.try_fold(whole, |kept, part| part.set(&kept, part.get(&table)?))?)
     }

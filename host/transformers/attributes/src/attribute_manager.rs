@@ -34,7 +34,9 @@ impl Transformer for AttributeManager {
         let mut reads = Reads::default();
         for action in &self.actions {
             match action {
-                Action::Set { target, value } | Action::Convert { target, value: Some(value), .. } => reads.step(value.attributes(), Some(target)),
+                Action::Set { target, value } | Action::Convert { target, value: Some(value), .. } => {
+                    reads.step(value.attributes(), Some(target))
+                }
                 Action::Convert { target, value: None, .. } | Action::Remove(target) => reads.step([target], None),
                 Action::Rename { old, new } => reads.step([old], Some(new)),
             }

@@ -30,7 +30,9 @@ impl Transformer for AttributeRenamer {
         let pairs = &self.attributes.0;
         for (index, (_, new)) in pairs.iter().enumerate() {
             if pairs[index + 1..].iter().any(|(old, _)| old == new) {
-                let message = format!("\"{new}\" would be replaced before it is renamed; rename it first, or go by way of a third name");
+                let message = format!(
+                    "\"{new}\" would be replaced before it is renamed; rename it first, or go by way of a third name"
+                );
                 return Err(mistake_in("attributes", message));
             }
         }
@@ -63,7 +65,8 @@ impl Stateless for AttributeRenamer {
             if name.exists_in(table.layer()) {
                 let own = name.get(&table)?;
                 let is_null = default.constant().is_some_and(|constant| !constant.is_present());
-                let attribute = if is_null { own.attribute.clone() } else { common_type(&own.attribute, &values.attribute) };
+                let attribute =
+                    if is_null { own.attribute.clone() } else { common_type(&own.attribute, &values.attribute) };
                 values = own.filled_from(&values, attribute, &table)?;
             }
             table = name.set(&table, values)?;

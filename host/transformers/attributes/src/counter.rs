@@ -53,7 +53,11 @@ impl Stateful for Counter {
     }
 
     fn start(self: Arc<Self>, _: &Context) -> Result<Box<dyn State>> {
-        Ok(Box::new(Counting { attribute: AttributePath::parse(&self.attribute), settings: self, tally: Tally::default() }))
+        Ok(Box::new(Counting {
+            attribute: AttributePath::parse(&self.attribute),
+            settings: self,
+            tally: Tally::default(),
+        }))
     }
 }
 

@@ -3,7 +3,8 @@ use std::sync::Arc;
 use arrow_array::{BinaryArray, Int64Array};
 use arrow_schema::DataType;
 use geoferry_catalogue::Catalogue;
-use geoferry_data::{Attribute, Column, Error, GeometryField, Layer, Result, Table};
+use geoferry_data::{Attribute, Column, GeometryField, Layer, Result, Table};
+use geoferry_formats::parse_crs;
 use geoferry_geometry::{GeometryType, wkt};
 use geoferry_graph::{Context, Outlet, Pace, Regularity, State, Stateful, Transformer, mistake_in};
 use schemars::JsonSchema;
@@ -52,7 +53,7 @@ impl Transformer for Creator {
     fn check(&self, _: &Catalogue) -> Result<()> {
         match (self.wkb()?, &self.crs) {
             (None, Some(_)) => Err(mistake_in("crs", "there is no geometry to have this CRS")),
-            (_, Some(crs)) => geoferry_crs::Crs::parse(crs).map(drop).map_err(|error| mistake_in("crs", error)),
+            (_, Some(crs)) => parse_crs(crs).map(drop).map_err(|error| mistake_in("crs", error)),
             (_, None) => Ok(()),
         }
     }
@@ -81,10 +82,6 @@ struct Creating {
 }
 
 impl State for Creating {
-    fn accept(&mut self, _: usize, _: Table, _: &mut Outlet<'_>) -> Result<()> {
-        Err(Error::bug("internal error: a Creator has no input"))
-    }
-
     fn finish(self: Box<Self>, out: &mut Outlet<'_>) -> Result<()> {
         let step = (MOST_BYTES_A_TABLE / self.wkb.as_ref().map_or(1, Vec::len)).clamp(1, MOST_ROWS_A_TABLE);
         (0..self.count.max(1)).step_by(step).try_for_each(|first| {

@@ -1,10 +1,8 @@
 //! Counts the features of each group as they pass.
 
-use std::collections::HashMap;
-
 use geoferry_data::{Result, Table};
-use geoferry_expr::{AttributePath, Values};
-use geoferry_tables::Keys;
+use geoferry_expr::AttributePath;
+use geoferry_tables::{KeyIndex, Keys};
 
 /// Where a feature stands. Both count from 0, and groups are in the order of their first features.
 #[derive(Clone, Copy)]
@@ -15,7 +13,7 @@ pub struct Turn {
 
 #[derive(Default)]
 pub struct Tally {
-    groups: HashMap<Box<[u8]>, usize>,
+    groups: KeyIndex,
     /// The number of features so far in each group.
     sizes: Vec<u64>,
 }
@@ -27,14 +25,10 @@ impl Tally {
             self.sizes.resize(1, 0);
             return Ok((0..table.rows()).map(|_| self.take_turn(0)).collect());
         }
-        let columns = group_by.iter().map(|path| path.get(table)).collect::<Result<Vec<_>>>()?;
-        let keys = Keys::for_matching(&columns.iter().map(Values::cells).collect::<Result<Vec<_>>>()?, table.rows());
+        let keys = Keys::of_groups(table, group_by)?;
         let turn = |row| {
-            let group = self.groups.get(keys.get(row)).copied().unwrap_or_else(|| {
-                self.groups.insert(keys.get(row).into(), self.sizes.len());
-                self.sizes.push(0);
-                self.sizes.len() - 1
-            });
+            let (group, is_new) = self.groups.insert(keys.get(row));
+            self.sizes.extend(is_new.then_some(0));
             self.take_turn(group)
         };
         Ok((0..table.rows()).map(turn).collect())

@@ -41,7 +41,8 @@ impl Transformer for TestFilter {
     fn check(&self, _: &Catalogue) -> Result<()> {
         let mut ports = self.ports.0.iter().map(|(port, _)| ("ports", port)).chain([("otherwise", &self.otherwise)]);
         let unusable = ports.find(|(_, port)| port.is_empty() || *port == REJECTED);
-        unusable.map_or(Ok(()), |(setting, port)| Err(mistake_in(setting, format!("a port cannot be named \"{port}\""))))
+        unusable
+            .map_or(Ok(()), |(setting, port)| Err(mistake_in(setting, format!("a port cannot be named \"{port}\""))))
     }
 
     fn attributes(&self) -> Vec<&AttributePath> {

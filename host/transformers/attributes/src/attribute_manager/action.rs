@@ -84,14 +84,18 @@ impl TryFrom<Written> for Action {
 impl Type {
     fn attribute(self, name: &str, width: Option<u32>, decimals: Option<u32>) -> Result<Attribute, &'static str> {
         let data_type = match (self, width, decimals.unwrap_or(0)) {
-            (Self::Decimal, Some(digits), places) if (places.max(1)..=DECIMAL128_MAX_PRECISION.into()).contains(&digits) => {
+            (Self::Decimal, Some(digits), places)
+                if (places.max(1)..=DECIMAL128_MAX_PRECISION.into()).contains(&digits) =>
+            {
                 return Ok(Attribute::new(name, DataType::Decimal128(digits as u8, places as i8)));
             }
             (Self::Decimal, ..) => return Err("a decimal needs a width from 1 to 38, and no more decimals than that"),
             (Self::Text, _, 0) => return Ok(Attribute::new(name, DataType::Utf8).with_size(width, None)),
             _ if width.or(decimals).is_some() => return Err("only text has a width, and a decimal width and decimals"),
             (Self::Json, ..) => return Ok(Attribute::json(name)),
-            (Self::DatetimeWithOffsets, ..) => return Ok(Attribute::timestamps_with_offsets(name, TimeUnit::Microsecond)),
+            (Self::DatetimeWithOffsets, ..) => {
+                return Ok(Attribute::timestamps_with_offsets(name, TimeUnit::Microsecond));
+            }
             (Self::Text, ..) => DataType::Utf8,
             (Self::Boolean, ..) => DataType::Boolean,
             (Self::Int8, ..) => DataType::Int8,

@@ -43,7 +43,8 @@ fn of_any(a: &Shape<'_>, b: &Shape<'_>) -> Contact {
         return Contact::Meets;
     }
     // As no edges meet, each point, line and ring is where its first vertex is.
-    let is_in = |outer: &Shape<'_>, part: Sequence<'_>| part.is_start && locate(outer, part.first()) == CoordPos::Inside;
+    let is_in =
+        |outer: &Shape<'_>, part: Sequence<'_>| part.is_start && locate(outer, part.first()) == CoordPos::Inside;
     let holds_some = |outer: &Shape<'_>, inner: &Shape<'_>| inner.any_in(&outer.envelope, |part| is_in(outer, part));
     let holds_all = |outer: &Shape<'_>, inner: &Shape<'_>| sequences(inner.wkb).all(|part| is_in(outer, part));
     match (holds_some(a, b), holds_some(b, a)) {

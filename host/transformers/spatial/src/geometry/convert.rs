@@ -1,17 +1,11 @@
 //! From WKB to the types of the crate geo.
 
 use geo::{Coord, Geometry, GeometryCollection, LineString, MultiLineString, MultiPoint, MultiPolygon, Point, Polygon};
-use geoferry_data::Result;
 
-use super::{Figure, Role, Sequence, sequences};
+use super::{Role, Sequence, sequences};
 
-/// The same places in the plane, or `None` for an empty geometry. It fails where [`Figure::new`] does.
-///
 /// Points, lines and polygons each become one multi-geometry, and a mixture becomes a collection of those.
-pub fn to_geo(wkb: &[u8]) -> Result<Option<Geometry>> {
-    Ok(Figure::new(wkb)?.map(|figure| geometry_of(figure.shape().wkb)))
-}
-
+///
 /// A line or shell that has collapsed becomes the point or line that is left of it, which geo's topology needs.
 pub(crate) fn geometry_of(wkb: &[u8]) -> Geometry {
     let (mut points, mut lines, mut polygons) = (Vec::new(), Vec::new(), Vec::<Polygon>::new());
@@ -42,6 +36,6 @@ pub(crate) fn geometry_of(wkb: &[u8]) -> Geometry {
     }
 }
 
-pub(crate) fn line_string(sequence: &Sequence<'_>) -> LineString {
+fn line_string(sequence: &Sequence<'_>) -> LineString {
     sequence.vertices.xy().map(Coord::from).collect()
 }

@@ -120,7 +120,10 @@ impl Edges {
                 stretches.push(Stretch { offset, polygon, bytes, dimensions, role, is_start: first == 0 });
             }
         }
-        Self { tree: Tree::new(stretches.iter().map(|stretch| envelope_of(stretch.read(wkb).vertices.xy()))), stretches }
+        Self {
+            tree: Tree::new(stretches.iter().map(|stretch| envelope_of(stretch.read(wkb).vertices.xy()))),
+            stretches,
+        }
     }
 }
 

@@ -97,7 +97,3 @@ pub(crate) fn envelope_of(places: impl IntoIterator<Item = impl Into<Coord>>) ->
     places.into_iter().map(Into::into).for_each(|place| envelope.expand(place.x, place.y));
     envelope
 }
-
-pub(crate) fn widened(envelope: &Envelope, by: f64) -> Envelope {
-    Envelope::new(envelope.min_x - by, envelope.min_y - by, envelope.max_x + by, envelope.max_y + by)
-}

@@ -1,0 +1,112 @@
+mod condition;
+mod querying;
+mod search_area;
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use geoferry_catalogue::Catalogue;
+use geoferry_data::{Result, Value};
+use geoferry_engine::{Merge as LayerMerge, Query, RequestedCrs};
+use geoferry_expr::{AttributePath, Expression};
+use geoferry_graph::{Context, Located, Pace, Pairs, REJECTED, State, Stateful, Transformer, mistake_in};
+use geoferry_tables::{Conflict, Merge};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use self::condition::Condition;
+use self::querying::Querying;
+use self::search_area::SpatialFilter;
+use crate::reader::Sql;
+use crate::{SCHEMA, Source};
+
+/// Reads a dataset for each feature that arrives, the initiator.
+///
+/// What is read leaves by the port of its feature type, or else by `<Generic>`. `<Schema>` gives a schema feature before
+/// the first features of each type and dataset. `<Initiator>` gives the initiator with `_matched_records`. If the reading
+/// fails, none of its features leave, and the initiator goes to `<Rejected>` with the reason.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FeatureReader {
+    /// A file, a pattern, a folder, an archive or a URL. It may come from the initiator, as in `"@Value(url)"`.
+    dataset: Located<Expression>,
+    /// The format, where the extension does not tell it.
+    format: Option<String>,
+    /// The format's reader settings, as with `-r`.
+    #[serde(default)]
+    settings: Pairs<String, String>,
+    /// The layers to read, if not all. They may come from the initiator.
+    #[serde(default)]
+    layers: Vec<Expression>,
+    /// Names each feature type after its file.
+    #[serde(default)]
+    feature_types_from_file_names: bool,
+    /// The dataset's CRS, whatever it says.
+    crs: Option<String>,
+    /// A condition as with `--where`, in which `@Value(name)` stands for a value of the initiator.
+    #[serde(rename = "where")]
+    #[schemars(with = "Option<String>")]
+    condition: Option<Sql<Condition>>,
+    /// Reads only features to which the initiator's geometry has this relation. That geometry is reprojected if need be.
+    spatial_filter: Option<SpatialFilter>,
+    /// The most features to read for one initiator.
+    max_features: Option<NonZeroU64>,
+    /// The feature types that get a port of their own.
+    #[serde(default)]
+    ports: Vec<String>,
+    /// Whether and how features get the attributes of their initiator.
+    initiator_attributes: Option<Merge>,
+    /// What those get before their names with `prefix`.
+    #[serde(default)]
+    prefix: String,
+    /// Whose value wins: the `original` of what was read, or the `incoming` of the initiator.
+    #[serde(default)]
+    conflict: Conflict,
+    /// Gives features the geometry of their initiator instead of their own.
+    #[serde(default)]
+    initiator_geometry: bool,
+}
+
+impl FeatureReader {
+    fn source<'a>(&'a self, dataset: &'a str) -> Source<'a> {
+        Source { datasets: vec![dataset], format: ("format", self.format.as_deref()), settings: &self.settings }
+    }
+
+    fn query(&self, layers: Vec<String>) -> Result<Query> {
+        let from_crs =
+            self.crs.as_deref().map(RequestedCrs::parse).transpose().map_err(|error| mistake_in("crs", error))?;
+        let merge = if self.feature_types_from_file_names { LayerMerge::ByFile } else { LayerMerge::ByName };
+        Ok(Query { layers, from_crs, merge, ..Query::default() })
+    }
+}
+
+impl Transformer for FeatureReader {
+    const NAME: &str = "FeatureReader";
+    const INPUTS: &[&str] = &["Initiator"];
+    const OUTPUTS: &[&str] = &["<Generic>", SCHEMA, "<Initiator>", REJECTED];
+
+    fn outputs(&self) -> Vec<String> {
+        Self::OUTPUTS.iter().map(|&port| port.to_owned()).chain(self.ports.iter().cloned()).collect()
+    }
+
+    fn check(&self, formats: &Catalogue) -> Result<()> {
+        let dataset = if let Some(Value::Text(name)) = self.dataset.0.constant() { name } else { "" };
+        self.source(dataset).check(formats).and_then(|()| self.query(Vec::new()).map(drop))
+    }
+
+    fn attributes(&self) -> Vec<&AttributePath> {
+        let named = self.layers.iter().chain([&self.dataset.0]).flat_map(Expression::attributes);
+        named.chain(self.condition.iter().flat_map(|Sql(condition)| condition.attributes())).collect()
+    }
+}
+
+impl Stateful for FeatureReader {
+    fn pace(&self) -> Pace {
+        Pace::Expanding
+    }
+
+    fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
+        context.datasets().may_read_any = true;
+        Ok(Box::new(Querying::new(self, context)))
+    }
+}

@@ -1,0 +1,95 @@
+//! Opens what a node is to read.
+
+use std::path::{Path, PathBuf};
+
+use geoferry_catalogue::{Catalogue, Direction, Format};
+use geoferry_data::{Attribute, Error, Result, Table};
+use geoferry_engine::{Intake, Query, SourceRequest, Sources};
+use geoferry_formats::error_without_passwords;
+use geoferry_graph::{Context, Pairs, mistake_in};
+use geoferry_tables::{Spool, Unified, schema_feature_of};
+
+/// The settings that all nodes have which read.
+pub struct Source<'a> {
+    pub datasets: Vec<&'a str>,
+    /// The key of the setting that names the format, and its value.
+    pub format: (&'static str, Option<&'a str>),
+    pub settings: &'a Pairs<String, String>,
+}
+
+impl Source<'_> {
+    pub fn check(&self, formats: &Catalogue) -> Result<()> {
+        let (key, name) = self.format;
+        let format = match (name, &self.datasets[..]) {
+            (Some(name), _) => formats.by_name(name).map_err(|error| mistake_in(key, error))?,
+            // It may be a folder or an archive, which only opening it tells.
+            (None, [only]) => match formats.by_path(Path::new(only), Direction::Read) {
+                Ok(format) => format,
+                Err(_) => return Ok(()),
+            },
+            (None, _) => return Ok(()),
+        };
+        if !format.reads {
+            return Err(mistake_in(key, format!("{} has no reader", format.name)));
+        }
+        let resolved = format.resolve_settings(Direction::Read, &self.settings.0);
+        resolved.map(drop).map_err(|error| mistake_in("settings", error))
+    }
+
+    pub(crate) fn open(&self, context: &Context, query: Query, types: Vec<Attribute>) -> Result<Intake> {
+        if self.datasets.is_empty() || self.datasets.contains(&"") {
+            return Err(Error::data("the name of the dataset is empty"));
+        }
+        let names = Vec::from_iter(self.datasets.iter().map(|name| context.path(name)));
+        let format = self.format.1.map(|name| context.formats.by_name(name)).transpose().map_err(Error::data)?;
+        let request = SourceRequest {
+            catalogue: &context.formats,
+            names: &names,
+            format,
+            settings: &self.settings.0,
+            target: None,
+        };
+        let hide = |error| error_without_passwords(error, &Vec::from_iter(names.iter().map(PathBuf::as_path)));
+        let sources = Sources::resolve(&context.session, &request).map_err(hide)?;
+        Intake::prepare(&context.session, sources, query, types).map_err(hide)
+    }
+
+    /// As [`Source::open`], and tells the job's writers, which must not change it while it is read.
+    pub(crate) fn open_at_start(&self, context: &Context, query: Query, types: Vec<Attribute>) -> Result<Intake> {
+        let intake = self.open(context, query, types)?;
+        context.datasets().read.extend(intake.datasets().iter().map(|dataset| dataset.location.clone()));
+        Ok(intake)
+    }
+}
+
+/// The same path for every way of naming one file, whether it exists or not.
+pub fn identity(path: &Path) -> PathBuf {
+    if path.to_string_lossy().contains("://") {
+        return path.to_owned();
+    }
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let real = whole.ancestors().find_map(|part| Some((part.canonicalize().ok()?, whole.strip_prefix(part).ok()?)));
+    real.map_or(whole.clone(), |(existing, rest)| existing.components().chain(rest.components()).collect())
+}
+
+/// `None` if the datasets are of several.
+pub(crate) fn format_of(intake: &Intake) -> Option<&Format> {
+    let first = &intake.datasets().first()?.format;
+    intake.datasets().iter().all(|dataset| dataset.format.name == first.name).then_some(first)
+}
+
+/// A schema feature for each layer. If it took reading the features to tell, they are given too.
+pub(crate) fn schema_features(intake: &Intake, context: &Context) -> Result<(Vec<Table>, Option<Spool>)> {
+    let describe = |layer| schema_feature_of(layer, format_of(intake));
+    if let Some(layers) = intake.declared_layers()?.filter(|_| intake.has_final_schemas()) {
+        return Ok((
+            layers.iter().map(|layer| schema_feature_of(layer, format_of(intake))).collect::<Result<_>>()?,
+            None,
+        ));
+    }
+    let mut spool = Spool::within(&context.memory);
+    intake.read_here(|table| spool.push(table))?;
+    let unified = Unified::of(&context.session, &spool)?;
+    let schemas = unified.layers().into_iter().map(|layer| describe(layer)).collect::<Result<_>>()?;
+    Ok((schemas, Some(spool)))
+}

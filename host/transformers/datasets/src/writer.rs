@@ -1,0 +1,193 @@
+mod claims;
+mod schemas;
+mod writing;
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+
+use geoferry_catalogue::Catalogue;
+use geoferry_data::{Error, Result, Table};
+use geoferry_engine::{Destination, RequestedCrs};
+use geoferry_expr::{AttributePath, Expression};
+use geoferry_formats::{Mode, error_without_passwords};
+use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, State, Stateful, Transformer, mistake_in};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub(crate) use self::schemas::geometry_name;
+pub(crate) use self::writing::Writing;
+use crate::types::TypeName;
+
+const INPUT: usize = 0;
+pub(crate) const SCHEMAS: usize = 1;
+
+/// Writes a dataset. It is what `[writers.NAME]` makes.
+///
+/// Features at `Input` go to a layer named after their feature type, with the attributes that they have. Each of `layers`
+/// is an input too. [Dynamic schemas](dynamic-schemas.md) describes the input `Schema`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Writer {
+    /// A file, a folder with a file for each layer, an archive or a database, as `convert` takes it.
+    dataset: Located,
+    /// The format, where the extension does not tell it.
+    format: Option<String>,
+    /// The format's writer settings, as with `-w`.
+    #[serde(default)]
+    settings: Pairs<String, String>,
+    /// What to do if the dataset exists. The default is the job's `--mode`.
+    mode: Option<ModeName>,
+    /// The columns by which an upsert, or the attribute `fme_db_operation`, matches rows.
+    #[serde(default)]
+    key: Vec<String>,
+    /// Reprojects to this CRS.
+    to_crs: Option<String>,
+    /// Commits after every so many rows, which in a database stay even if the job fails.
+    transaction_interval: Option<NonZeroUsize>,
+    /// The layer for the features at `Input`. With `@Value` in it, they fan out to a layer for each value.
+    layer: Option<Expression>,
+    /// The only attributes to write for them, each with its FME data type, such as `"int32"` or `"varchar(20)"`.
+    #[serde(default)]
+    attributes: Pairs<String, TypeName>,
+    /// The only geometry types to write for them, such as `"fme_point"`, or `"fme_no_geom"` for a plain table.
+    #[serde(default)]
+    geometry: Vec<GeometryName>,
+    /// Further inputs. Each writes the layer of its name.
+    #[serde(default)]
+    layers: Pairs<String, LayerSettings>,
+    /// `true` demands a schema feature for each layer, and `false` writes schema features as ordinary records.
+    dynamic: Option<bool>,
+    /// The name of the schema feature that describes a feature's layer, where that is neither the layer's name nor the
+    /// feature type.
+    schema_name: Option<Expression>,
+}
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct LayerSettings {
+    /// Another name for the layer, which may fan out.
+    layer: Option<Expression>,
+    /// The only attributes to write, each with its FME data type.
+    #[serde(default)]
+    attributes: Pairs<String, TypeName>,
+    /// The only geometry types to write.
+    #[serde(default)]
+    geometry: Vec<GeometryName>,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline, with = "String", description = "")]
+struct GeometryName(String);
+
+impl TryFrom<String> for GeometryName {
+    type Error = Error;
+
+    fn try_from(typed: String) -> Result<Self> {
+        geometry_name(&typed).map(Self)
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum ModeName {
+    Create,
+    Replace,
+    Append,
+    Upsert,
+}
+
+impl Writer {
+    fn destination(&self, formats: &Catalogue, path: &Path, usual_mode: Mode) -> Result<Destination> {
+        let mode = self.mode.map_or(usual_mode, |mode| match mode {
+            ModeName::Create => Mode::Create,
+            ModeName::Replace => Mode::Replace,
+            ModeName::Append => Mode::Append,
+            ModeName::Upsert => Mode::Upsert,
+        });
+        let resolve = |settings| Destination::resolve(formats, path, self.format.as_deref(), settings, mode);
+        let blame = |key| move |error| error_without_passwords(error, &[path]).in_column(key);
+        let format_key = if self.format.is_some() { "format" } else { "dataset" };
+        let mut destination = resolve(&self.settings.0)
+            .map_err(|error| blame(if resolve(&[]).is_ok() { "settings" } else { format_key })(error))?;
+        destination.match_rows_by(self.key.clone()).map_err(blame(if self.key.is_empty() { "mode" } else { "key" }))?;
+        destination.transaction_interval = self.transaction_interval;
+        Ok(destination)
+    }
+
+    fn target_crs(&self) -> Result<Option<RequestedCrs>> {
+        self.to_crs.as_deref().map(RequestedCrs::parse).transpose().map_err(|error| mistake_in("to_crs", error))
+    }
+
+    /// For each input.
+    fn layer_settings(&self) -> Vec<LayerSettings> {
+        let (layer, attributes, geometry) = (self.layer.clone(), self.attributes.clone(), self.geometry.clone());
+        let named = self.layers.0.iter().map(|(name, own)| LayerSettings {
+            layer: own.layer.clone().or_else(|| Some(Expression::of_constant(name.clone().into()))),
+            ..own.clone()
+        });
+        [LayerSettings { layer, attributes, geometry }, LayerSettings::default()].into_iter().chain(named).collect()
+    }
+}
+
+impl Transformer for Writer {
+    const NAME: &str = "Writer";
+    const INPUTS: &[&str] = &["Input", "Schema"];
+    const OUTPUTS: &[&str] = &[];
+
+    fn inputs(&self) -> Vec<String> {
+        Self::INPUTS
+            .iter()
+            .map(|&port| port.to_owned())
+            .chain(self.layers.0.iter().map(|(name, _)| name.clone()))
+            .collect()
+    }
+
+    fn check(&self, formats: &Catalogue) -> Result<()> {
+        if let Some((name, _)) = self.layers.0.iter().find(|(name, _)| Self::INPUTS.contains(&name.as_str())) {
+            let message = format!("{name} is a port of every writer; use another key, with layer = \"{name}\" in it");
+            return Err(mistake_in("layers", message));
+        }
+        if !self.dataset.0.is_empty() || self.format.is_some() {
+            // The job's own mode is not known yet, and may be one that takes keys.
+            let usual_mode = if self.key.is_empty() { Mode::Create } else { Mode::Upsert };
+            self.destination(formats, Path::new(&self.dataset.0), usual_mode)?;
+        }
+        self.target_crs().map(drop)
+    }
+
+    fn attributes(&self) -> Vec<&AttributePath> {
+        let of_layers = self.layers.0.iter().map(|(_, own)| &own.layer);
+        [&self.layer, &self.schema_name]
+            .into_iter()
+            .chain(of_layers)
+            .flatten()
+            .flat_map(Expression::attributes)
+            .collect()
+    }
+}
+
+impl Stateful for Writer {
+    fn pace(&self) -> Pace {
+        Pace::Blocking
+    }
+
+    fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
+        Ok(Box::new(Writing::start(&self, context)?))
+    }
+}
+
+impl State for Writing {
+    fn accept(&mut self, input: usize, table: Table, _: &mut Outlet<'_>) -> Result<()> {
+        self.write(input, table)
+    }
+
+    fn finish(self: Box<Self>, _: &mut Outlet<'_>) -> Result<()> {
+        let context = self.context.clone();
+        if let Some(written) = self.complete()? {
+            context.publish_at_the_end(Box::new(|published| written.publish(published)));
+        }
+        Ok(())
+    }
+}

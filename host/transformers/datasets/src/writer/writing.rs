@@ -1,0 +1,277 @@
+//! A writer at work. It writes tables as they come if their schemas are sure to stay, and otherwise holds them.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use arrow_array::StringArray;
+use geoferry_catalogue::Format;
+use geoferry_data::{Error, Layer, Result, Table};
+use geoferry_engine::{Geometries, Outflow, Schema, Written};
+use geoferry_expr::{AttributePath, Expression, as_text};
+use geoferry_formats::{RowOrigin, path_without_password};
+use geoferry_graph::{Context, Regularity};
+use geoferry_tables::{Grouping, Spool, is_row_counter, keep_columns, with_array, with_feature_type, without_keys};
+
+use super::claims::Claims;
+use super::schemas::{Provenance, Schemas, geometries_named, may_describe, schema_for_format};
+use super::{INPUT, LayerSettings, SCHEMAS, Writer};
+use crate::types::attributes_of;
+
+/// As an attribute, it overrides a feature's type.
+const FEATURE_TYPE: &str = "fme_feature_type";
+/// Columns that rows have while they are sorted into their layers. No attribute can have these names.
+const LAYER_NAME: &str = "\0layer";
+const SCHEMA_NAME: &str = "\0schema";
+
+pub(crate) struct Writing {
+    pub context: Context,
+    pub path: PathBuf,
+    format: Arc<Format>,
+    outflow: Outflow,
+    claims: Claims,
+    inputs: Vec<Input>,
+    keys: Vec<String>,
+    dynamic: Option<bool>,
+    schema_name: Option<Expression>,
+    streams: bool,
+    layers: HashMap<String, Provenance>,
+    schemas: Schemas,
+    fanned_out: Grouping,
+    held: Spool,
+}
+
+struct Input {
+    layer: Option<Expression>,
+    declared: Option<Arc<Schema>>,
+    /// No row has been repeated or joined by those of another layer, so keys are still keys.
+    is_regular: bool,
+}
+
+impl Input {
+    fn new(settings: LayerSettings, regularity: Option<Regularity>, format: &Format) -> Self {
+        let names = Vec::from_iter(settings.geometry.into_iter().map(|name| name.0));
+        let schema = Schema {
+            attributes: attributes_of(&settings.attributes),
+            geometries: geometries_named(&names, None, format),
+        };
+        let declared = (!schema.attributes.is_empty() || !names.is_empty()).then(|| Arc::new(schema));
+        let needed =
+            if settings.layer.is_some() { Regularity::OneTypeAndSchema } else { Regularity::SchemaForEachType };
+        Self { layer: settings.layer, declared, is_regular: regularity >= Some(needed) }
+    }
+
+    fn fixed_name(&self) -> Option<String> {
+        Some(as_text(self.layer.as_ref()?.constant()?).into_owned())
+    }
+}
+
+impl Writing {
+    pub fn start(settings: &Writer, context: &Context) -> Result<Self> {
+        if settings.dataset.0.is_empty() {
+            return Err(Error::data("the name of the dataset is empty"));
+        }
+        let path = context.path(&settings.dataset.0);
+        let destination = settings.destination(&context.formats, &path, context.mode).map_err(|mut error| {
+            error.position_mut().column = None;
+            error
+        })?;
+        let (format, extension) = (destination.format().clone(), destination.extension().to_owned());
+        let outflow = Outflow::new(&context.session, destination, settings.target_crs()?)?;
+        let has_interval = settings.transaction_interval.is_some();
+        let claims = Claims::new(context, &path, outflow.is_shareable().then_some(extension), has_interval)?;
+        let inputs = settings.layer_settings().into_iter().enumerate();
+        let inputs = Vec::from_iter(inputs.map(|(port, own)| Input::new(own, context.regularity(port), &format)));
+
+        let linked = Vec::from_iter((0..inputs.len()).filter(|port| context.regularity(*port).is_some()));
+        let names = Vec::from_iter(linked.iter().map(|port| inputs[*port].fixed_name()));
+        let are_apart = names.iter().enumerate().all(|(index, name)| name.is_some() && !names[..index].contains(name));
+        let dynamic =
+            settings.dynamic.or((linked.contains(&SCHEMAS) || settings.schema_name.is_some()).then_some(true));
+        let datasets = context.datasets();
+        let may_meet_a_reader =
+            outflow.changes_in_place(&datasets.read)? || datasets.may_read_any && outflow.may_work_in(&path);
+        let streams = !may_meet_a_reader
+            && dynamic != Some(true)
+            && linked.iter().all(|port| inputs[*port].is_regular)
+            && (are_apart || linked == [INPUT] && inputs[INPUT].layer.is_none());
+        let by_names = [LAYER_NAME, SCHEMA_NAME].map(AttributePath::parse);
+        Ok(Self {
+            fanned_out: Grouping::new(&context.session, &context.memory, &by_names, inputs.len()),
+            held: Spool::within(&context.memory),
+            context: context.clone(),
+            keys: settings.key.clone(),
+            schema_name: settings.schema_name.clone(),
+            layers: HashMap::new(),
+            schemas: Schemas::default(),
+            path,
+            format,
+            outflow,
+            claims,
+            inputs,
+            dynamic,
+            streams,
+        })
+    }
+
+    pub fn write(&mut self, input: usize, mut table: Table) -> Result<()> {
+        if input == SCHEMAS || self.dynamic != Some(false) && may_describe(table.layer()) {
+            self.streams = false;
+            let Some(data) = self.schemas.take_from(input, table)? else { return Ok(()) };
+            table = data;
+        }
+        let table = self.with_usable_keys(input, table)?;
+        let own = &self.inputs[input];
+        let has_own_type = own.layer.is_none() && table.layer().index_of(FEATURE_TYPE).is_some();
+        let name = if own.layer.is_some() { own.fixed_name() } else { Some(table.layer().name.clone()) };
+        if let Some(name) = name.filter(|_| !has_own_type && (self.schema_name.is_none() || table.rows() == 0)) {
+            return self.keep(input, &name, None, table);
+        }
+        let layer = own.layer.clone().map_or_else(|| Expression::parse(&format!("@Value({FEATURE_TYPE})")), Ok)?;
+        let names = self.texts(Some(&layer), &table)?;
+        // A feature that lacks the attribute keeps its type.
+        let names = names
+            .into_iter()
+            .map(|name| if has_own_type && name.is_empty() { table.layer().name.clone() } else { name });
+        let names = StringArray::from_iter_values(names);
+        if let Some(row) = names.iter().position(|name| name.is_some_and(|name| name.trim().is_empty())) {
+            let error =
+                Error::data("the name of this feature's layer would be empty; give the attribute a value first");
+            return Err(RowOrigin::place_in(&table, error, Some(row)));
+        }
+        let schema_names = StringArray::from_iter_values(self.texts(self.schema_name.as_ref(), &table)?);
+        let table = keep_columns(&table, |attribute| !has_own_type || attribute.name != FEATURE_TYPE)?;
+        self.fanned_out.push(input, with_array(&with_array(&table, LAYER_NAME, names)?, SCHEMA_NAME, schema_names)?)
+    }
+
+    fn texts(&self, expression: Option<&Expression>, table: &Table) -> Result<Vec<String>> {
+        let Some(expression) = expression else { return Ok(vec![String::new(); table.rows()]) };
+        let values = expression.evaluate(table, &self.context.session)?;
+        let cells = values.cells()?;
+        Ok((0..table.rows()).map(|row| as_text(&cells.get(row)).into_owned()).collect())
+    }
+
+    /// A key that merely counts the rows would undo a Sorter, so it stays only if the user has named it.
+    fn with_usable_keys(&self, input: usize, table: Table) -> Result<Table> {
+        let mut layer = Layer::clone(table.layer());
+        let declared = self.inputs[input].declared.iter().flat_map(|schema| &schema.attributes);
+        let named = Vec::from_iter(self.keys.iter().chain(declared.map(|attribute| &attribute.name)));
+        for attribute in
+            layer.attributes.iter_mut().filter(|own| named.iter().any(|name| name.eq_ignore_ascii_case(&own.name)))
+        {
+            attribute.key.iter_mut().for_each(|key| key.implicit = false);
+        }
+        let table = keep_columns(&table.described_as(Arc::new(layer))?, |attribute| !is_row_counter(attribute))?;
+        if self.inputs[input].is_regular { Ok(table) } else { without_keys(table) }
+    }
+
+    fn keep(&mut self, input: usize, layer: &str, schema_name: Option<String>, table: Table) -> Result<()> {
+        if !self.layers.contains_key(layer) {
+            self.claims.claim_layer(&self.context, layer)?;
+        }
+        if !self.schemas.has_rows(layer) {
+            let feature_type = table.layer().name.clone();
+            self.layers.insert(layer.to_owned(), Provenance { input, feature_type, schema_name });
+        }
+        let mut table = with_feature_type(&table, layer)?;
+        if self.dynamic != Some(false) {
+            table = self.schemas.without_descriptions(table)?;
+        }
+        if self.streams {
+            self.outflow.write(table, self.inputs[input].declared.clone())
+        } else {
+            self.held.push(table)
+        }
+    }
+
+    /// The first phase. `None` if there was nothing to write.
+    pub fn complete(mut self) -> Result<Option<Written>> {
+        self.streams = false;
+        let (context, inputs) = (self.context.clone(), self.inputs.len());
+        std::mem::replace(&mut self.fanned_out, Grouping::new(&context.session, &context.memory, &[], 0)).for_each(
+            |group| {
+                let [layer, schema_name] = [0, 1].map(|index| group.key()[index].1.to_string());
+                for (input, table) in (0..inputs).flat_map(|input| group.tables(input).map(move |table| (input, table)))
+                {
+                    let table = keep_columns(&table?, |own| ![LAYER_NAME, SCHEMA_NAME].contains(&own.name.as_str()))?;
+                    self.keep(input, &layer, self.schema_name.as_ref().map(|_| schema_name.clone()), table)?;
+                }
+                Ok(())
+            },
+        )?;
+        self.add_layers_without_features()?;
+        let schemas = self.schema_of_each_layer()?;
+        self.outflow.write_spooled(&self.held, |layer| schemas.get(layer).cloned())?;
+        let written = self.outflow.finish()?;
+        match &written {
+            Some(written) => {
+                _ = context
+                    .totals
+                    .written
+                    .fetch_add(written.layers().iter().map(|(_, rows)| rows).sum(), Ordering::Relaxed)
+            }
+            None => context.warn(
+                &format!("no feature came, so {} is not written", path_without_password(&self.path).display()),
+                0,
+            ),
+        }
+        Ok(written)
+    }
+
+    /// A declared layer is written even if no table came for it.
+    fn add_layers_without_features(&mut self) -> Result<()> {
+        let used = Vec::from_iter(self.layers.iter().filter_map(|(layer, from)| self.schemas.describing(layer, from)));
+        let unused = self.schemas.among_data().filter(|(_, schema)| !used.contains(&schema));
+        let described = unused.filter_map(|(input, schema)| match &self.inputs[*input] {
+            Input { layer: None, .. } => Some((*input, schema.name.clone())),
+            own => Some((*input, own.fixed_name()?)),
+        });
+        let inputs = self.inputs.iter().enumerate();
+        let declared =
+            inputs.filter_map(|(input, own)| own.declared.as_ref().and(own.fixed_name()).map(|name| (input, name)));
+        for (input, name) in Vec::from_iter(described.chain(declared)) {
+            if !self.layers.contains_key(&name) {
+                self.keep(input, &name, None, Table::empty(Arc::new(Layer::new(&name, Vec::new(), None))))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn schema_of_each_layer(&self) -> Result<HashMap<String, Arc<Schema>>> {
+        let mut schemas = HashMap::new();
+        for layer in self.held.entries().iter().map(|entry| &entry.layer.name) {
+            if schemas.contains_key(layer) {
+                continue;
+            }
+            let (from, declared) = (&self.layers[layer], self.inputs[self.layers[layer].input].declared.clone());
+            let schema = match self.schemas.describing(layer, from) {
+                Some(described) => Some(Arc::new(extended(
+                    schema_for_format(described, &self.format, &self.context.formats)?,
+                    declared,
+                ))),
+                None if self.dynamic == Some(true) && declared.is_none() && self.schemas.has_rows(layer) => {
+                    return Err(self.schemas.none_for(layer, from));
+                }
+                None => declared,
+            };
+            schemas.insert(layer.clone(), schema);
+        }
+        Ok(schemas.into_iter().filter_map(|(layer, schema)| Some((layer, schema?))).collect())
+    }
+}
+
+/// What the writer itself declares adds to a dynamic schema, and wins over it.
+fn extended(mut schema: Schema, declared: Option<Arc<Schema>>) -> Schema {
+    let Some(declared) = declared else { return schema };
+    for attribute in &declared.attributes {
+        match schema.attributes.iter_mut().find(|own| own.name == attribute.name) {
+            Some(own) => own.clone_from(attribute),
+            None => schema.attributes.push(attribute.clone()),
+        }
+    }
+    if !matches!(declared.geometries, Geometries::AsTheyCome) {
+        schema.geometries = declared.geometries.clone();
+    }
+    schema
+}

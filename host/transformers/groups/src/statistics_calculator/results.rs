@@ -1,0 +1,101 @@
+//! The columns of results for one attribute.
+
+use std::sync::Arc;
+
+use arrow_schema::{DataType, Field};
+use geoferry_data::{Attribute, ColumnBuilder, Result, Table, Value};
+use geoferry_expr::AttributePath;
+use geoferry_graph::Context;
+use geoferry_tables::{NumbersSeen, Statistic, Tally, Unified, push_result, with_column};
+
+use super::ranked::Ranked;
+use crate::summarising::Members;
+
+pub(super) struct Analysis<'a> {
+    path: &'a AttributePath,
+    results: Vec<(Statistic, Attribute)>,
+    /// Of the group that has not ended.
+    tally: Tally,
+    ranked: Option<Ranked>,
+}
+
+impl<'a> Analysis<'a> {
+    /// Takes a first pass over the values, which decide the types of the results.
+    pub fn new(
+        path: &'a AttributePath,
+        statistics: &[Statistic],
+        group_by: &[AttributePath],
+        all: &Unified<'_>,
+        context: &Context,
+    ) -> Result<Self> {
+        let (mut seen, mut own) = (NumbersSeen::default(), Attribute::new("", DataType::Utf8));
+        for table in all.tables() {
+            let values = path.get(&table?)?;
+            let cells = values.cells()?;
+            (0..values.column.values.len()).for_each(|row| seen.observe(&cells.get(row)));
+            own = values.attribute.clone();
+        }
+        if seen.others() > 0 && statistics.iter().any(|statistic| statistic.needs_numbers()) {
+            context.warn(&format!("values of \"{path}\" are no numbers, and were left out"), seen.others());
+        }
+        let result = |statistic: &Statistic| {
+            let name = format!("{path}.{}", statistic.name());
+            let attribute = match statistic {
+                Statistic::Mode => Attribute::new(name, own.data_type.clone()).with_encoding(own.encoding.clone()),
+                Statistic::Histogram => {
+                    let members = [("value", DataType::Utf8), ("count", DataType::Int64)];
+                    let record = DataType::Struct(
+                        members.map(|(name, kind)| Field::new(name, kind, true)).into_iter().collect(),
+                    );
+                    Attribute::new(name, DataType::List(Arc::new(Field::new_list_field(record, true))))
+                }
+                _ => Attribute::new(name, seen.type_of(*statistic)),
+            };
+            (*statistic, attribute)
+        };
+        let lists_values = statistics.contains(&Statistic::Histogram);
+        let ranks = statistics.iter().any(|statistic| statistic.needs_all_values());
+        let ranked = ranks.then(|| Ranked::new(path, group_by, all, lists_values, context)).transpose()?;
+        Ok(Self { path, results: statistics.iter().map(result).collect(), tally: Tally::default(), ranked })
+    }
+
+    /// Adds the results to the rows of the groups that end among the members.
+    pub fn summarise(&mut self, members: &Members<'_>, summaries: Table) -> Result<Table> {
+        let (values, mut builders) = (self.path.get(members.table)?, self.builders(members.ends.len())?);
+        let (cells, mut start) = (values.cells()?, 0);
+        for &end in members.ends {
+            (start..end).for_each(|row| self.tally.add(&cells.get(row)));
+            let tally = std::mem::take(&mut self.tally);
+            let ranking = self.ranked.as_mut().map(|ranked| ranked.next_group(&tally)).transpose()?;
+            for ((statistic, _), builder) in self.results.iter().zip(&mut builders) {
+                let of_all = ranking.as_ref().and_then(|ranking| ranking.get(*statistic));
+                push_result(builder, &of_all.unwrap_or_else(|| tally.get(*statistic)))?;
+            }
+            start = end;
+        }
+        (start..members.table.rows()).for_each(|row| self.tally.add(&cells.get(row)));
+        self.with_results(summaries, builders)
+    }
+
+    /// Adds to each row the results of its group so far.
+    pub fn accumulate(&self, table: Table, group_of_row: &[usize], tallies: &mut [Tally]) -> Result<Table> {
+        let (values, mut builders) = (self.path.get(&table)?, self.builders(table.rows())?);
+        let cells = values.cells()?;
+        for (row, group) in group_of_row.iter().enumerate() {
+            tallies[*group].add(&cells.get(row));
+            let results = self.results.iter().map(|(statistic, _)| -> Value<'_> { tallies[*group].get(*statistic) });
+            results.zip(&mut builders).try_for_each(|(result, builder)| push_result(builder, &result))?;
+        }
+        self.with_results(table, builders)
+    }
+
+    fn builders(&self, rows: usize) -> Result<Vec<ColumnBuilder>> {
+        self.results.iter().map(|(_, attribute)| ColumnBuilder::new(attribute, rows)).collect()
+    }
+
+    fn with_results(&self, table: Table, builders: Vec<ColumnBuilder>) -> Result<Table> {
+        let mut columns = self.results.iter().zip(builders);
+        columns
+            .try_fold(table, |with, ((_, attribute), builder)| with_column(&with, attribute.clone(), builder.finish()?))
+    }
+}

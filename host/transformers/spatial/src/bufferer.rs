@@ -1,0 +1,133 @@
+use std::f64::consts::FRAC_PI_2;
+use std::num::NonZeroU8;
+
+use geo::Buffer;
+use geo::algorithm::buffer::{BufferStyle, LineCap, LineJoin};
+use geoferry_data::{GeometryBuilder, GeometryField, Result, Table};
+use geoferry_expr::{AttributePath, Expression, as_number};
+use geoferry_geometry::{Coordinate, Dimensions, GeometryType, TypeSet};
+use geoferry_graph::{Context, Outlet, REJECTED, Stateless, Transformer};
+use geoferry_tables::{keep_rows, with_geometry};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::{Flaw, LARGEST_ORDINATE, Parts, flaw_of, geometry_of, straightened};
+use crate::rejection::without_flawed;
+use crate::units::warn_of_degrees;
+
+const NO_DISTANCE: Flaw =
+    Flaw { code: "INVALID_PARAMETER_BUFFER_DISTANCE", message: "the distance is missing, or is no number" };
+
+/// In radians. A sharper corner would reach out more than five times the distance, and is cut off.
+const SHARPEST_MITER: f64 = 0.4;
+
+/// Replaces each geometry with the area within a distance of it, in the plane.
+///
+/// A negative distance shrinks areas. A feature of which nothing is left gets no geometry, and a warning counts those.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Bufferer {
+    /// In the unit of the coordinates. It may come from an attribute.
+    distance: Expression,
+    /// The shape at the ends of lines, and around points.
+    #[serde(default)]
+    end_cap: EndCap,
+    /// The shape at corners.
+    #[serde(default)]
+    corner: Corner,
+    /// The number of straight segments in a quarter of a circle.
+    #[serde(default = "eight")]
+    segments: NonZeroU8,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum EndCap {
+    #[default]
+    Round,
+    Square,
+    None,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Corner {
+    #[default]
+    Round,
+    Miter,
+    Bevel,
+}
+
+fn eight() -> NonZeroU8 {
+    const { NonZeroU8::new(8).unwrap() }
+}
+
+impl Bufferer {
+    fn buffer(&self, wkb: &[u8], distance: f64) -> Parts {
+        let angle = FRAC_PI_2 / f64::from(self.segments.get());
+        let cap = match self.end_cap {
+            EndCap::Round => LineCap::Round(angle),
+            EndCap::Square => LineCap::Square,
+            EndCap::None => LineCap::Butt,
+        };
+        let join = match self.corner {
+            Corner::Round => LineJoin::Round(angle),
+            Corner::Miter => LineJoin::Miter(SHARPEST_MITER),
+            Corner::Bevel => LineJoin::Bevel,
+        };
+        let style = BufferStyle::new(distance).line_cap(cap).line_join(join);
+        let polygons = match geometry_of(wkb) {
+            // A lone circle needs no union, which would round its vertices.
+            geo::Geometry::MultiPoint(points) if points.len() == 1 => points.0[0].buffer_with_style(style),
+            other => other.buffer_with_style(style),
+        };
+        let ring = |ring: &geo::LineString| ring.coords().map(|at| Coordinate::xy(at.x, at.y)).collect();
+        let rings =
+            |polygon: &geo::Polygon| [polygon.exterior()].into_iter().chain(polygon.interiors()).map(ring).collect();
+        Parts { polygons: polygons.iter().map(rings).collect(), ..Parts::without_any(Dimensions::XY) }
+    }
+}
+
+impl Transformer for Bufferer {
+    const NAME: &str = "Bufferer";
+    const OUTPUTS: &[&str] = &["Buffered", REJECTED];
+
+    fn attributes(&self) -> Vec<&AttributePath> {
+        self.distance.attributes()
+    }
+
+    fn is_steady(&self) -> bool {
+        true
+    }
+}
+
+impl Stateless for Bufferer {
+    fn apply(&self, table: Table, out: &mut Outlet<'_>, context: &Context) -> Result<()> {
+        warn_of_degrees(&table, "the distance is", context);
+        let distances = self.distance.evaluate(&table, &context.session)?;
+        let distances = distances.cells()?;
+        let (mut geometry, mut flaws, mut wkb) = (GeometryBuilder::new(table.rows(), 0), Vec::new(), Vec::new());
+        let (mut flattened, mut vanished) = (0, 0);
+        for row in 0..table.rows() {
+            context.session.check_cancelled()?;
+            let own = table.wkb(row).map(straightened).transpose()?;
+            let distance = as_number(&distances.get(row)).filter(|distance| distance.abs() <= LARGEST_ORDINATE);
+            flaws.push(
+                own.as_deref().map_or(Some(Flaw::NO_GEOMETRY), flaw_of).or(distance.is_none().then_some(NO_DISTANCE)),
+            );
+            wkb.clear();
+            if let (Some(own), Some(distance), None) = (own, distance, flaws[row]) {
+                self.buffer(&own, distance).write(false, &mut wkb);
+                flattened += u64::from(GeometryType::of(&own)?.dimensions != Dimensions::XY);
+                vanished += u64::from(wkb.is_empty());
+            }
+            geometry.push((!wkb.is_empty()).then_some(&wkb[..]));
+        }
+        let warnings = [("buffers have no Z or M", flattened), ("nothing is left of some geometries", vanished)];
+        warnings.iter().filter(|(_, count)| *count > 0).for_each(|(text, count)| context.warn(text, *count));
+        let field = table.layer().geometry.clone().unwrap_or_else(GeometryField::default).with_types(TypeSet::EMPTY);
+        let buffered = with_geometry(&table, Some((field, geometry.finish()?)))?;
+        out.send(0, keep_rows(buffered, flaws.iter().map(Option::is_none).collect())?)?;
+        without_flawed(table, &flaws, out).map(drop)
+    }
+}
