@@ -57,7 +57,7 @@ unsafe extern "C" fn geoferry_convert(job: *mut GeoferryJob, arguments: *const *
 #[unsafe(no_mangle)]
 unsafe extern "C" fn geoferry_run(job: *mut GeoferryJob, arguments: *const *const c_char) -> c_int {
     // SAFETY: the header asks the same of the caller.
-    unsafe { run(job, arguments, GeoferryJob::run_mapping_file) }
+    unsafe { run(job, arguments, GeoferryJob::run_job_file) }
 }
 
 #[unsafe(no_mangle)]

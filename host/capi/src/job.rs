@@ -11,7 +11,7 @@ use clap::{Args, Parser};
 use geoferry_data::{Error, ErrorKind, Result};
 use geoferry_formats::{LossPolicy, SessionOptions};
 use geoferry_jobs::{
-    CommonArguments, ConvertArguments, Job, MappingJob, ReadArguments, RunArguments, conversion_json, notices_json,
+    CommonArguments, ConvertArguments, Job, JobFile, ReadArguments, RunArguments, conversion_json, notices_json,
     survey_json,
 };
 use serde_json::Value;
@@ -90,17 +90,17 @@ impl GeoferryJob {
         Ok(())
     }
 
-    pub fn run_mapping_file(&self, arguments: &[String]) -> Result<()> {
+    pub fn run_job_file(&self, arguments: &[String]) -> Result<()> {
         let Line { own, common } = parse::<RunArguments>(arguments)?;
-        let mapping = MappingJob::load(&own)?;
-        let conversion = self.start(&common, mapping.loss_policy())?.run(&mapping)?;
+        let file = JobFile::load(&own)?;
+        let conversion = self.start(&common, file.loss_policy())?.run(&file)?;
         self.results().findings = conversion_json(&conversion);
         Ok(())
     }
 
     pub fn info(&self, arguments: &[String]) -> Result<()> {
         let Line { own: SourceArguments { sources, read }, common } = parse(arguments)?;
-        let surveys = self.start(&common, read.loss_policy())?.survey(&sources, &read)?;
+        let surveys = self.start(&common, read.loss_policy())?.survey(&sources, &read, None)?;
         self.results().findings = survey_json(&surveys);
         Ok(())
     }

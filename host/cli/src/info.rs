@@ -18,14 +18,18 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
 
+    /// Draw the features in this file
+    #[arg(long, value_name = "FILE.svg")]
+    map: Option<PathBuf>,
+
     #[command(flatten)]
     read: ReadArguments,
 }
 
 pub fn run(common: &CommonArguments, arguments: &Arguments) -> Result<()> {
-    let surveys =
-        terminal::run_job(common, arguments.read.loss_policy(), |job| job.survey(&arguments.sources, &arguments.read))?;
-    if arguments.json {
+    let Arguments { sources, json, map, read } = arguments;
+    let surveys = terminal::run_job(common, read.loss_policy(), |job| job.survey(sources, read, map.as_deref()))?;
+    if *json {
         return terminal::print(&[format!("{:#}", survey_json(&surveys))]);
     }
     terminal::print(&Vec::from_iter(surveys.iter().map(describe)).join(&String::new()))

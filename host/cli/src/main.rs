@@ -1,14 +1,18 @@
 //! The `geoferry` command.
 
+mod check;
 mod convert;
+mod exchange;
 mod ffi;
 mod formats;
 mod info;
 mod isolated_plugin;
 mod log;
+mod macros;
 mod plugin;
 mod run;
 mod terminal;
+mod transformers;
 
 use std::env;
 use std::path::PathBuf;
@@ -16,14 +20,17 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use geoferry_data::ErrorKind;
-use geoferry_jobs::{CommonArguments, RunArguments};
+use geoferry_jobs::{CommonArguments, ExchangeArguments, RunArguments};
 
 const EXAMPLES: &str = "\
 Examples:
   geoferry convert roads.shp roads.gpkg
   geoferry convert towns.csv towns.geojson --where \"people > 1000\"
   geoferry convert map.gpkg shapes/ --to shp --to-crs EPSG:25832
-  geoferry info map.gpkg";
+  geoferry info map.gpkg
+  geoferry run job.toml --report run.html";
+
+const PARAMETERS: &str = "Any other --NAME VALUE sets the parameter or the macro NAME.";
 
 /// Converts spatial data between formats, quickly and without losing any.
 #[derive(Parser)]
@@ -45,13 +52,20 @@ enum Command {
     /// Convert one or more sources to a target
     #[command(after_help = EXAMPLES, override_usage = "geoferry convert [OPTIONS] SOURCE... TARGET")]
     Convert(convert::Arguments),
-    /// Run a mapping file
-    #[command(after_help = "Any other --NAME VALUE defines the macro NAME.")]
+    /// Run a workspace or a mapping file
+    #[command(after_help = PARAMETERS)]
     Run(RunArguments),
+    /// Find the mistakes in a job without running it
+    Check(check::Arguments),
+    /// Run a job for 1Exchange, and always leave a summary.json
+    #[command(after_help = PARAMETERS)]
+    Exchange(ExchangeArguments),
     /// Describe the layers of a source
     Info(info::Arguments),
     /// List the formats, or describe one with its settings
     Formats(formats::Arguments),
+    /// List the transformers, or describe one with its ports and settings
+    Transformers(transformers::Arguments),
     /// Start a format plugin, or check one
     #[command(subcommand)]
     Plugin(plugin::Action),
@@ -61,19 +75,29 @@ fn main() -> ExitCode {
     if let Some(status) = isolated_plugin::run_if_asked() {
         return status;
     }
-    let Arguments { command, common, verbose } =
-        Arguments::parse_from(run::with_macros_spelled_out(env::args_os().collect(), Arguments::command()));
+    let (words, job_command) = macros::spelled_out(env::args_os().collect(), Arguments::command());
+    if let Some(status) = job_command.filter(|own| *own == "exchange").and_then(|_| exchange::supervise_if_asked(&words)) {
+        return status;
+    }
+    let Arguments { command, common, verbose } = Arguments::parse_from(words);
     log::to_standard_error(verbose);
     let outcome = match &command {
         Command::Convert(arguments) => convert::run(&common, arguments),
         Command::Run(arguments) => run::run(&common, arguments),
+        Command::Check(arguments) => check::run(&common, arguments),
+        Command::Exchange(arguments) => exchange::run(&common, arguments),
+        Command::Transformers(arguments) => transformers::run(arguments),
         Command::Info(arguments) => info::run(&common, arguments),
         Command::Formats(arguments) => formats::run(&common, arguments),
         Command::Plugin(action) => plugin::run(&common, action),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     terminal::say(&format!("error: {error}"));
-    ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
+    ExitCode::from(match (error.kind(), command) {
+        (ErrorKind::Usage, _) => 2,
+        (ErrorKind::Unsupported, Command::Check(_)) => 3,
+        _ => 1,
+    })
 }
 
 /// Where the program really is: an installed `geoferry` is a link to it.

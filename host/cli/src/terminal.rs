@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::process;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use geoferry_data::{Error, Result};
@@ -13,6 +13,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 const PROGRESS_STEPS: u64 = 1000;
 /// What shells report for a program that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
+
+/// Stops the job once it is set.
+pub static CANCEL: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Runs a job under a progress bar, which shows only on a terminal, and then tells its notices.
 pub fn run_job<T>(
@@ -35,16 +38,14 @@ pub fn run_job<T>(
 
 /// The first Ctrl-C lets the job clear up. The second does not wait, and the next run clears up instead.
 fn cancel_on_interrupt() -> Arc<AtomicBool> {
-    let cancel = Arc::new(AtomicBool::new(false));
-    let shared = cancel.clone();
-    let handler = move || {
-        if shared.swap(true, Ordering::Relaxed) {
+    let handler = || {
+        if CANCEL.swap(true, Ordering::Relaxed) {
             process::exit(INTERRUPTED);
         }
     };
     // Without a handler a signal still ends the run, and the next one clears up.
     crate::ffi::keeping_ignored_signals(|| drop(ctrlc::set_handler(handler)));
-    cancel
+    CANCEL.clone()
 }
 
 /// Writes a line to standard error.

@@ -21,8 +21,8 @@ pub struct LayerSurvey {
     pub extent: Option<Envelope>,
 }
 
-/// The layers that the query asks for, in the order in which they are read.
-pub fn survey(session: &Arc<Session>, sources: Sources, query: &Query) -> Result<Vec<LayerSurvey>> {
+/// The layers that the query asks for, in the order in which they are read. `look` is shown each table.
+pub fn survey(session: &Arc<Session>, sources: Sources, query: &Query, mut look: impl FnMut(&Table)) -> Result<Vec<LayerSurvey>> {
     let tally = Arc::default();
     let reading =
         Reading::prepare(session, &tally, sources, query, Outlook { keeps_layers_apart: true, ..Outlook::default() })?;
@@ -39,6 +39,7 @@ pub fn survey(session: &Arc<Session>, sources: Sources, query: &Query) -> Result
             surveys.len() - 1
         });
         surveys[index].add(&table)?;
+        look(&table);
     }
     Ok(surveys)
 }

@@ -5,7 +5,8 @@ mod plain;
 
 use std::sync::Arc;
 
-use crate::Graph;
+use crate::plan::Work;
+use crate::{Graph, Node};
 
 /// The output of a blocked loop for features that would go round once more than is allowed.
 pub const INCOMPLETE: &str = "INCOMPLETE";
@@ -24,6 +25,17 @@ pub struct Body {
 }
 
 impl Body {
+    /// The nodes from which features can come to the way back.
+    pub fn nodes_before_a_loop(&self) -> impl Iterator<Item = &Node> {
+        let nodes = self.graph.nodes();
+        let mut leads_back = vec![false; nodes.len()];
+        for &index in self.graph.order().iter().rev() {
+            leads_back[index] = matches!(nodes[index].plan.work, Work::Exit(exit) if exit >= self.outputs.len())
+                || self.graph.links().iter().any(|link| link.from.node == index && leads_back[link.to.node]);
+        }
+        nodes.iter().zip(leads_back).filter_map(|(node, leads_back)| leads_back.then_some(node))
+    }
+
     fn input_names(&self) -> Vec<String> {
         self.inputs.iter().map(|(name, _)| name.clone()).collect()
     }

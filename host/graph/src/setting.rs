@@ -90,6 +90,11 @@ impl Setting {
         self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.value)
     }
 
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Setting> {
+        let Content::Table(entries) = &mut self.content else { return None };
+        entries.iter_mut().find(|entry| entry.key == key).map(|entry| &mut entry.value)
+    }
+
     pub fn remove(&mut self, key: &str) -> Option<Setting> {
         let Content::Table(entries) = &mut self.content else { return None };
         entries.iter().position(|entry| entry.key == key).map(|index| entries.remove(index).value)

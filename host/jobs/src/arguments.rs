@@ -25,6 +25,10 @@ pub struct CommonArguments {
     #[arg(long, value_name = "N", global = true, display_order = 100)]
     pub threads: Option<NonZeroU16>,
 
+    /// The memory for sorting, joining and waiting rows, such as 256M; the rest goes to temporary files [default: 2G]
+    #[arg(long, value_name = "SIZE", global = true, display_order = 100, value_parser = values::memory_size)]
+    pub memory_limit: Option<usize>,
+
     #[command(flatten)]
     pub isolation: IsolationArguments,
 }

@@ -4,16 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use geoferry_catalogue::{Catalogue, search_path};
-use geoferry_data::{Error, Result};
+use geoferry_data::{Error, Result, Table};
 use geoferry_engine::{Conversion, Destination, LayerStream, LayerSurvey, SourceRequest, Sources, Translation};
+use geoferry_report::Map;
 use geoferry_formats::{LossPolicy, Mode, Notice, Session, SessionOptions, error_without_passwords};
 
-use crate::{CommonArguments, ConvertArguments, MappingJob, ReadArguments};
+use crate::records::{self, MAP_MARK};
+use crate::{CommonArguments, ConvertArguments, JobFile, ReadArguments};
 
 /// Does one thing, and keeps what the user should be told about it. An error of the kind `Usage` means that the
 /// arguments are wrong whatever the data.
 pub struct Job {
-    catalogue: Catalogue,
+    catalogue: Arc<Catalogue>,
     session: Arc<Session>,
 }
 
@@ -28,7 +30,7 @@ impl CommonArguments {
 }
 
 impl Job {
-    /// Of `options`, the arguments decide the threads, the isolation and the loss policy.
+    /// Of `options`, the arguments decide the threads, the memory limit, the isolation and the loss policy.
     pub fn new(
         common: &CommonArguments,
         loss_policy: LossPolicy,
@@ -37,8 +39,8 @@ impl Job {
     ) -> Result<Self> {
         let threads = common.threads.map(|threads| threads.get().into());
         let options = common.isolation.apply(options, beside);
-        let session = Session::new(SessionOptions { threads, loss_policy, ..options })?;
-        Ok(Self { catalogue: common.catalogue(beside)?, session })
+        let session = Session::new(SessionOptions { threads, loss_policy, memory_limit: common.memory_limit, ..options })?;
+        Ok(Self { catalogue: Arc::new(common.catalogue(beside)?), session })
     }
 
     pub fn convert(&self, arguments: &ConvertArguments) -> Result<Conversion> {
@@ -58,15 +60,21 @@ impl Job {
         translation.run(&self.session).map_err(hide)
     }
 
-    pub fn run(&self, mapping: &MappingJob) -> Result<Conversion> {
-        let translation = mapping.translation(&self.catalogue, &self.session);
-        let outcome = translation.and_then(|translation| translation.run(&self.session));
-        outcome.map_err(|error| mapping.without_passwords(error))
+    pub fn run(&self, file: &JobFile) -> Result<Conversion> {
+        file.run(&self.catalogue, &self.session)
     }
 
-    pub fn survey(&self, sources: &[PathBuf], read: &ReadArguments) -> Result<Vec<LayerSurvey>> {
+    /// `map_file` gets a drawing of the layers.
+    pub fn survey(&self, sources: &[PathBuf], read: &ReadArguments, map_file: Option<&Path>) -> Result<Vec<LayerSurvey>> {
         let query = read.query()?;
-        geoferry_engine::survey(&self.session, self.sources(sources, read, None)?, &query)
+        let mut map = map_file.map(|file| records::claim(file, MAP_MARK).map(|()| Map::default())).transpose()?;
+        let draw = |table: &Table| map.iter_mut().for_each(|map| map.add(&table.layer().name, table));
+        let surveys = geoferry_engine::survey(&self.session, self.sources(sources, read, None)?, &query, draw)?;
+        if let Some((map, file)) = map.zip(map_file) {
+            let title = Vec::from_iter(surveys.iter().map(|survey| survey.layer.name.as_str())).join(", ");
+            records::save(file, MAP_MARK, &map.svg(&title))?;
+        }
+        Ok(surveys)
     }
 
     pub fn stream(&self, sources: &[PathBuf], read: &ReadArguments) -> Result<LayerStream> {

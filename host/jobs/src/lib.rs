@@ -1,16 +1,26 @@
 //! Turns what a user asks for into work for the engine. The command and the C API take the same arguments through here.
 
 mod arguments;
+mod exchange;
 mod isolation;
 mod job;
+mod job_file;
 mod mapping;
+mod records;
+mod reference;
 mod reports;
 mod search;
+mod text_file;
 mod values;
+mod workspace;
 
 pub use arguments::{CommonArguments, ConvertArguments, ReadArguments};
+pub use exchange::{ExchangeArguments, Summary, exchange_folder};
 pub use geoferry_engine::{Conversion, Counts, LayerStream, LayerSurvey};
 pub use job::Job;
-pub use mapping::{MappingJob, RunArguments, mapping_file_of};
-pub use reports::{CrsReport, conversion_json, describe_notice, notices_json, survey_json};
+pub use job_file::{JobFile, RunArguments};
+pub use mapping::mapping_file_of;
+pub use reference::{SettingReference, TypeReference};
+pub use reports::{CrsReport, check_json, conversion_json, describe_notice, notices_json, survey_json};
 pub use values::setting as parse_setting;
+pub use workspace::as_one as mistakes_as_one;

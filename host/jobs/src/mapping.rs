@@ -12,64 +12,47 @@ mod writers;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::Args;
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result};
-use geoferry_engine::Translation;
+use geoferry_engine::{Conversion, Translation};
 use geoferry_formats::{LossPolicy, Session, error_without_passwords, is_yes};
 
 use self::directives::Directives;
 use self::parties::{Party, Role};
 pub use self::printing::mapping_file_of;
-use crate::arguments::ModeName;
+use crate::RunArguments;
 
 const ALLOW_LOSS: &str = "ALLOW_LOSS";
 const REJECTS: &str = "REJECTS_DATASET";
 
-/// What `run` takes.
-#[derive(Args, Clone, Debug)]
-pub struct RunArguments {
-    /// A mapping file
-    #[arg(value_name = "JOB")]
-    pub job: PathBuf,
-
-    /// Define a macro (repeatable); --NAME VALUE does the same
-    #[arg(long = "macro", value_name = "NAME=VALUE", value_parser = macro_definition, allow_hyphen_values = true)]
-    pub macros: Vec<(String, String)>,
-
-    /// What to do if a target exists, where the job does not say
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    mode: ModeName,
-
-    /// Go on, and count it, where a value would change or a row would go
-    #[arg(long)]
-    pub allow_loss: bool,
-
-    /// Write rows that would change or go to this file, with the reason, and go on
-    #[arg(long, value_name = "FILE")]
-    pub rejects: Option<PathBuf>,
-}
-
-fn macro_definition(text: &str) -> Result<(String, String), &'static str> {
-    crate::values::setting(text).map_err(|_| "a macro needs a value, as in --NAME VALUE")
-}
-
 /// A mapping file that has been read, with its includes and macros.
-pub struct MappingJob {
+pub(crate) struct MappingJob {
     directives: Directives,
     warnings: Vec<String>,
+    /// While it is only checked: a line that declares something waits for the value of a macro.
+    lacks_declarations: bool,
     arguments: RunArguments,
 }
 
 impl MappingJob {
-    pub fn load(arguments: &RunArguments) -> Result<Self> {
-        let extension = arguments.job.extension().unwrap_or_default();
-        if ["fmw", "fmwt", "fmx", "toml"].iter().any(|other| extension.eq_ignore_ascii_case(other)) {
-            let message = "workspaces are not supported; `run` takes mapping files (.fme)";
-            return Err(Error::unsupported(message).in_file(&arguments.job));
+    pub fn load(arguments: &RunArguments, is_checking: bool) -> Result<Self> {
+        let text::Expanded { lines, macros, warnings, lacks_declarations } =
+            text::expand(&arguments.job, &arguments.macros, is_checking)?;
+        let directives = Directives::new(&arguments.job, lines, macros);
+        Ok(Self { directives, warnings, lacks_declarations, arguments: arguments.clone() })
+    }
+
+    pub fn check(&self, catalogue: &Catalogue) -> Result<()> {
+        if self.lacks_declarations {
+            return Ok(());
         }
-        let text::Expanded { lines, macros, warnings } = text::expand(&arguments.job, &arguments.macros)?;
-        Ok(Self { directives: Directives::new(&arguments.job, lines, macros), warnings, arguments: arguments.clone() })
+        let [readers, writers] = [Role::Reader, Role::Writer].map(|role| Party::all(&self.directives, catalogue, role));
+        correlations::of(&self.directives, &readers?, &writers?).map(drop)
+    }
+
+    pub fn run(&self, catalogue: &Catalogue, session: &Arc<Session>) -> Result<Conversion> {
+        let outcome = self.translation(catalogue, session).and_then(|translation| translation.run(session));
+        outcome.map_err(|error| self.without_passwords(error))
     }
 
     pub fn loss_policy(&self) -> LossPolicy {
@@ -82,7 +65,7 @@ impl MappingJob {
         self.arguments.rejects.clone().or(in_file.map(PathBuf::from))
     }
 
-    pub(crate) fn translation(&self, catalogue: &Catalogue, session: &Arc<Session>) -> Result<Translation> {
+    fn translation(&self, catalogue: &Catalogue, session: &Arc<Session>) -> Result<Translation> {
         self.warnings.iter().for_each(|warning| session.warn(warning, 0));
         let directives = &self.directives;
         let [readers, writers] = [Role::Reader, Role::Writer].map(|role| Party::all(directives, catalogue, role));
@@ -105,7 +88,7 @@ impl MappingJob {
     }
 
     /// Hides the password of any URL in the file that the error quotes.
-    pub(crate) fn without_passwords(&self, error: Error) -> Error {
+    fn without_passwords(&self, error: Error) -> Error {
         let urls = self.words().filter(|word| word.contains("://"));
         error_without_passwords(error, &Vec::from_iter(urls.map(Path::new)))
     }

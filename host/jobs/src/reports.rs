@@ -1,7 +1,7 @@
 //! What a job found or did, in the forms that the command and the C API share.
 
 use geoferry_crs::{Crs, Form};
-use geoferry_data::Attribute;
+use geoferry_data::{Attribute, Error, ErrorKind};
 use geoferry_engine::{Conversion, Counts, LayerSurvey};
 use geoferry_formats::{Notice, fme_type_of};
 use serde_json::{Value, json};
@@ -40,6 +40,20 @@ pub fn describe_notice(notice: &Notice) -> String {
 pub fn notices_json(notices: &[Notice]) -> Value {
     let one = |notice: &Notice| json!({ "level": if notice.is_warning { "warning" } else { "note" }, "text": notice.text, "count": notice.count });
     notices.iter().map(one).collect()
+}
+
+pub fn check_json(mistakes: &[Error]) -> Value {
+    let one = |mistake: &Error| {
+        let at = mistake.position();
+        json!({
+            "kind": if mistake.kind() == ErrorKind::Unsupported { "unsupported" } else { "mistake" },
+            "file": at.file.as_ref().map(|file| file.to_string_lossy()),
+            "line": at.line,
+            "character": at.character,
+            "message": mistake.message(),
+        })
+    };
+    json!({ "ok": mistakes.is_empty(), "problems": Vec::from_iter(mistakes.iter().map(one)) })
 }
 
 pub fn conversion_json(conversion: &Conversion) -> Value {

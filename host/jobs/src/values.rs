@@ -8,11 +8,20 @@ use geoferry_engine::RequestedCrs;
 use geoferry_geometry::Envelope;
 
 const CRS_FILE_EXTENSIONS: [&str; 4] = ["prj", "wkt", "json", "projjson"];
+const LEAST_MEMORY: usize = 1 << 20;
 
 /// Reads `KEY=VALUE`.
 pub fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("write it as KEY=VALUE")?;
     Ok((key.trim().to_owned(), value.to_owned()))
+}
+
+pub(crate) fn memory_size(text: &str) -> Result<usize, &'static str> {
+    match parse_size::Config::new().with_binary().parse_size(text).map(usize::try_from) {
+        Ok(Ok(bytes)) if bytes >= LEAST_MEMORY => Ok(bytes),
+        Ok(Ok(_)) => Err("it must be at least 1M; give the unit, as in 256M or 2G"),
+        _ => Err("it takes a size such as 256M or 2G"),
+    }
 }
 
 pub(crate) fn bbox(text: &str) -> Result<Envelope, &'static str> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use geoferry_catalogue::{Catalogue, Direction, FmeType, Format};
 use geoferry_formats::{SessionOptions, check_library};
-use geoferry_jobs::{CommonArguments, Job, MappingJob, RunArguments};
+use geoferry_jobs::{CommonArguments, Job, JobFile, RunArguments};
 use memchr::memmem;
 
 use crate::{Target, assert_no_bug, explain, files};
@@ -54,14 +54,14 @@ fn stays_in_folder(word: &str) -> bool {
 }
 
 fn run_job(CommandLine { run, common }: &CommandLine) {
-    let mapping = match MappingJob::load(run) {
+    let mapping = match JobFile::load(run) {
         Ok(mapping) => mapping,
         Err(error) => {
             assert_no_bug(&error);
             return assert!(error.position().file.is_some(), "this names no file: {error}");
         }
     };
-    if mapping.words().all(stays_in_folder) {
+    if mapping.mapping_words().into_iter().all(stays_in_folder) {
         files::write("towns.csv", TOWNS.as_bytes());
         let job = Job::new(common, mapping.loss_policy(), None, SessionOptions::default()).expect("a thread");
         match job.run(&mapping) {

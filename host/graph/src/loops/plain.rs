@@ -13,7 +13,7 @@ use crate::run::{Run, Threads};
 use crate::{Outlet, Pace, Plan, State};
 
 impl Plan {
-    /// The body must have no blocking node. A feature that goes round more than `most_rounds` times stops the job.
+    /// No node before a loop may be blocking. A feature that goes round more than `most_rounds` times stops the job.
     pub fn plain_loop(type_name: &str, body: Body, most_rounds: u64) -> Self {
         let plans = || body.graph.nodes().iter().map(|node| &node.plan);
         let pace = if plans().any(|plan| plan.pace == Pace::Expanding) { Pace::Expanding } else { Pace::Streaming };
@@ -78,7 +78,7 @@ impl State for PlainLoop {
         (0..table.rows()).try_for_each(|row| self.go_round(entry, take_rows(&table, [row])?, out))
     }
 
-    fn finish(self: Box<Self>, _: &mut Outlet<'_>) -> Result<()> {
-        self.run.finish(&mut |_, _| Err(Error::bug("internal error: a transformer in a loop held features back")))
+    fn finish(self: Box<Self>, out: &mut Outlet<'_>) -> Result<()> {
+        self.run.finish(&mut |exit, table| out.send(exit, table))
     }
 }

@@ -8,6 +8,8 @@ use geoferry_catalogue::did_you_mean;
 use geoferry_catalogue::syntax::{Macros, decode, encode, first_word, logical_lines, unquote, words};
 use geoferry_data::{Error, Result};
 
+use crate::exchange::FOLDERS;
+
 /// Counts every inclusion, so that it bounds both the depth and the work.
 const MOST_INCLUDES: usize = 500;
 
@@ -37,6 +39,10 @@ impl Line {
         Error::data(message).in_file(&self.file).at_line(self.number)
     }
 
+    fn unsupported(&self, message: String) -> Error {
+        Error::unsupported(message).in_file(&self.file).at_line(self.number)
+    }
+
     /// The error of something that this line asks for.
     pub fn failed(&self, cause: impl fmt::Display) -> Error {
         self.error(format!("{}: {cause}", self.directive()))
@@ -48,6 +54,7 @@ pub(super) struct Expanded {
     /// As they stand at the end.
     pub macros: BTreeMap<String, String>,
     pub warnings: Vec<String>,
+    pub lacks_declarations: bool,
 }
 
 #[derive(Default)]
@@ -61,11 +68,15 @@ struct Expander {
     /// Outermost first.
     open_files: Vec<PathBuf>,
     includes: usize,
+    /// A line with a macro that has no value is passed over.
+    is_checking: bool,
+    lacks_value: bool,
+    lacks_declarations: bool,
 }
 
-pub(super) fn expand(file: &Path, given: &[(String, String)]) -> Result<Expanded> {
+pub(super) fn expand(file: &Path, given: &[(String, String)], is_checking: bool) -> Result<Expanded> {
     let in_file = |cause: String| Error::data(cause).in_file(file);
-    let mut expander = Expander { given: given.iter().map(|(name, _)| name.clone()).collect(), ..Expander::default() };
+    let mut expander = Expander { given: given.iter().map(|(name, _)| name.clone()).collect(), is_checking, ..Expander::default() };
     for (name, value) in predefined(file) {
         expander.macros.define(name.into(), &encode(&value, |_| true)).map_err(in_file)?;
     }
@@ -78,14 +89,14 @@ pub(super) fn expand(file: &Path, given: &[(String, String)]) -> Result<Expanded
 
     let values = expander.macros.names().map(|name| Ok((name.to_owned(), decode(&expander.macros.value(name)?))));
     let macros = values.collect::<Result<_, String>>().map_err(in_file)?;
-    for name in expander.given.difference(&expander.mentioned) {
+    for name in expander.given.difference(&expander.mentioned).filter(|name| !FOLDERS.contains(&name.as_str())) {
         let hint = did_you_mean(name, expander.mentioned.iter().map(String::as_str));
         if !hint.is_empty() {
             return Err(Error::usage(format!("there is no macro {name}{hint}")).in_file(file));
         }
         expander.warnings.push(format!("{}: nothing in it uses --{name}", file.display()));
     }
-    Ok(Expanded { lines: expander.lines, macros, warnings: expander.warnings })
+    Ok(Expanded { lines: expander.lines, macros, warnings: expander.warnings, lacks_declarations: expander.lacks_declarations })
 }
 
 fn predefined(file: &Path) -> [(&'static str, String); 4] {
@@ -111,8 +122,13 @@ impl Expander {
                 open_comment = open_comment.or(Some(line)).filter(|_| !text.ends_with("*/"));
             } else if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
                 return Err(line.error("this is not UTF-8 text; save the file as UTF-8"));
-            } else {
-                self.take(&text, line)?;
+            } else if let Err(error) = self.take(&text, line) {
+                if !(self.is_checking && self.lacks_value) {
+                    return Err(error);
+                }
+                let directive = first_word(&text).0.to_ascii_uppercase();
+                self.lacks_value = false;
+                self.lacks_declarations |= ["_TYPE", "_KEYWORD", "INCLUDE"].iter().any(|part| directive.contains(part));
             }
         }
         self.open_files.pop();
@@ -122,7 +138,7 @@ impl Expander {
     fn take(&mut self, text: &str, mut line: Line) -> Result<()> {
         let (first, operands) = first_word(text);
         let directive = first.to_ascii_uppercase();
-        refusal(&directive, operands).map_or(Ok(()), |cause| Err(line.error(cause)))?;
+        refusal(&directive, operands).map_or(Ok(()), |cause| Err(line.unsupported(cause)))?;
         match directive.as_str() {
             "MACRO" | "DEFAULT_MACRO" => self.define(operands, directive == "MACRO", &line),
             "INCLUDE" => self.include(operands, &line),
@@ -139,7 +155,7 @@ impl Expander {
                 let Some(first) = line.words.first().filter(|_| !expanded.trim_start().starts_with('#')) else {
                     return Ok(());
                 };
-                refusal(&first.to_ascii_uppercase(), "").map_or(Ok(()), |cause| Err(line.error(cause)))?;
+                refusal(&first.to_ascii_uppercase(), "").map_or(Ok(()), |cause| Err(line.unsupported(cause)))?;
                 self.lines.push(line);
                 Ok(())
             }
@@ -150,6 +166,7 @@ impl Expander {
         let expanded = self.macros.expand(text).map_err(|cause| line.error(cause))?;
         let referenced = self.macros.take_referenced();
         if let Some(name) = referenced.iter().find(|name| !self.macros.is_defined(name)) {
+            self.lacks_value = true;
             let hint = did_you_mean(name, self.macros.names());
             return Err(line.error(format!("the macro {name} has no value{hint}; give it one with --{name} VALUE")));
         }
