@@ -19,7 +19,7 @@ EVERYTHING := --release --workspace
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: build host headers plugin-gpx $(RUST_PLUGINS:%=plugin-%) demo test test-full lint check-windows header docs \
-	fuzz bench-features bench-postgis install uninstall package clean help build-tools test-tools
+	fuzz bench-features bench-transformers bench-postgis install uninstall package clean help build-tools test-tools
 
 place-plugin = scripts/place --as dist/formats/$(1).$(SO) "$(RELEASE)/libgeoferry_$(1).$(SO)" && $(call place-text,$(1))
 place-text = scripts/place dist/formats $(wildcard plugins/$(1)/*.db plugins/$(1)/*.fmf)
@@ -41,6 +41,7 @@ test: test-tools build ## Build, then run the tests
 	$(WITH_EXPAT) cargo test $(EVERYTHING) --no-fail-fast
 
 test-full: test-tools build ## Build, then run the tests and the slow ones
+	@scripts/provide chromium
 	$(WITH_EXPAT) cargo test $(EVERYTHING) --no-fail-fast --features geoferry-end-to-end/slow
 	@$(MAKE) --no-print-directory fuzz SECONDS_EACH=20
 
@@ -51,6 +52,9 @@ fuzz: test-tools build ## Fuzz each parser for SECONDS_EACH (600)
 
 bench-features: build ## Time the feature-at-a-time path with a plugin in C
 	tests/bench/features/run
+
+bench-transformers: build ## Time ten attribute transformers beside the bare conversion
+	tests/bench/transformers/run
 
 bench-postgis: test-tools build ## Time a load of a million polygons into PostGIS, against ogr2ogr
 	tests/bench/postgis/run
@@ -84,8 +88,8 @@ header: build-tools ## Regenerate the C headers from the Rust sources
 	GEOFERRY_UPDATE_HEADERS=1 cargo test --release -p geoferry-end-to-end --test headers
 	@$(MAKE) --no-print-directory headers
 
-docs: build-tools ## Regenerate the settings tables in docs/formats from the metafiles
-	GEOFERRY_UPDATE_DOCS=1 cargo test $(EVERYTHING) --test format_pages
+docs: build ## Regenerate the parts of the docs that come from the metafiles and the code
+	GEOFERRY_UPDATE_DOCS=1 cargo test $(EVERYTHING) --test format_pages --test reference_pages
 
 # Under sudo, building would need Rust on root's PATH and leave files of root's in the checkout.
 install: $(if $(and $(SUDO_USER),$(wildcard dist/geoferry)),,build) ## Install under PREFIX (/usr/local for root, else ~/.local); honours DESTDIR
@@ -111,4 +115,4 @@ build-tools:
 	@scripts/provide cmake sqlite3 pkg-config expat
 
 test-tools:
-	@scripts/provide cmake sqlite3 pkg-config expat gdal postgis openssl parquet-peers $(if $(filter Linux,$(shell uname -s)),valgrind)
+	@scripts/provide cmake sqlite3 pkg-config expat gdal postgis openssl parquet-peers geos-peers $(if $(filter Linux,$(shell uname -s)),valgrind)

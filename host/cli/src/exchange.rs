@@ -72,7 +72,8 @@ fn supervise(words: &[OsString], summary: &Summary) -> Result<ExitCode> {
 /// Gives the last lines of its messages too, which are passed on as they come.
 fn run_child(words: &[OsString]) -> io::Result<(ExitStatus, Vec<String>)> {
     let mut command = Command::new(env::current_exe()?);
-    let mut child = command.args(&words[1..]).env(IS_CHILD, "1").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let mut child =
+        command.args(&words[1..]).env(IS_CHILD, "1").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     // `wait` would close it.
     let _lifeline = child.stdin.take();
     let mut log = Vec::new();

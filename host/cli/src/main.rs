@@ -76,7 +76,9 @@ fn main() -> ExitCode {
         return status;
     }
     let (words, job_command) = macros::spelled_out(env::args_os().collect(), Arguments::command());
-    if let Some(status) = job_command.filter(|own| *own == "exchange").and_then(|_| exchange::supervise_if_asked(&words)) {
+    if let Some(status) =
+        job_command.filter(|own| *own == "exchange").and_then(|_| exchange::supervise_if_asked(&words))
+    {
         return status;
     }
     let Arguments { command, common, verbose } = Arguments::parse_from(words);

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 use std::process;
-use std::sync::{Arc, LazyLock};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use geoferry_data::{Error, Result};
 use geoferry_formats::{LossPolicy, SessionOptions};

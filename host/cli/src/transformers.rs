@@ -41,7 +41,9 @@ fn listed(all: &[TypeReference]) -> Vec<String> {
 }
 
 fn described(one: &TypeReference) -> Vec<String> {
-    let ports = |title: &str, names: &[&str]| [title.to_owned(), if names.is_empty() { "none".into() } else { names.join(", ") }];
+    let ports = |title: &str, names: &[&str]| {
+        [title.to_owned(), if names.is_empty() { "none".into() } else { names.join(", ") }]
+    };
     let setting = |SettingReference { name, takes, required, default, help }: &SettingReference| {
         let need = default.as_ref().map(|value| format!("; default {value}")).or(required.then(|| "; required".into()));
         [format!("  {name} ({}{})", takes.replace('`', ""), need.unwrap_or_default()), format!("      {help}")]

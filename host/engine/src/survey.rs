@@ -22,7 +22,12 @@ pub struct LayerSurvey {
 }
 
 /// The layers that the query asks for, in the order in which they are read. `look` is shown each table.
-pub fn survey(session: &Arc<Session>, sources: Sources, query: &Query, mut look: impl FnMut(&Table)) -> Result<Vec<LayerSurvey>> {
+pub fn survey(
+    session: &Arc<Session>,
+    sources: Sources,
+    query: &Query,
+    mut look: impl FnMut(&Table),
+) -> Result<Vec<LayerSurvey>> {
     let tally = Arc::default();
     let reading =
         Reading::prepare(session, &tally, sources, query, Outlook { keeps_layers_apart: true, ..Outlook::default() })?;

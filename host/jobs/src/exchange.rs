@@ -58,7 +58,8 @@ pub fn exchange_folder(written: &str, resources: Option<&str>) -> Result<PathBuf
 impl ExchangeArguments {
     /// Fails if the metadata is missing or tells of a conflict.
     pub fn load(&self) -> Result<JobFile> {
-        let [input, output] = [&self.input_folder, &self.output_folder].map(|own| exchange_folder(own, self.resources.as_deref()));
+        let [input, output] =
+            [&self.input_folder, &self.output_folder].map(|own| exchange_folder(own, self.resources.as_deref()));
         let (input, output_folder) = (input?, output?);
         let metadata = Metadata::read(&input.join("job-metadata.xml"))?;
         metadata.check_for_conflict()?;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use geoferry_catalogue::{Catalogue, search_path};
 use geoferry_data::{Error, Result, Table};
 use geoferry_engine::{Conversion, Destination, LayerStream, LayerSurvey, SourceRequest, Sources, Translation};
-use geoferry_report::Map;
 use geoferry_formats::{LossPolicy, Mode, Notice, Session, SessionOptions, error_without_passwords};
+use geoferry_report::Map;
 
 use crate::records::{self, MAP_MARK};
 use crate::{CommonArguments, ConvertArguments, JobFile, ReadArguments};
@@ -39,7 +39,8 @@ impl Job {
     ) -> Result<Self> {
         let threads = common.threads.map(|threads| threads.get().into());
         let options = common.isolation.apply(options, beside);
-        let session = Session::new(SessionOptions { threads, loss_policy, memory_limit: common.memory_limit, ..options })?;
+        let session =
+            Session::new(SessionOptions { threads, loss_policy, memory_limit: common.memory_limit, ..options })?;
         Ok(Self { catalogue: Arc::new(common.catalogue(beside)?), session })
     }
 
@@ -65,7 +66,12 @@ impl Job {
     }
 
     /// `map_file` gets a drawing of the layers.
-    pub fn survey(&self, sources: &[PathBuf], read: &ReadArguments, map_file: Option<&Path>) -> Result<Vec<LayerSurvey>> {
+    pub fn survey(
+        &self,
+        sources: &[PathBuf],
+        read: &ReadArguments,
+        map_file: Option<&Path>,
+    ) -> Result<Vec<LayerSurvey>> {
         let query = read.query()?;
         let mut map = map_file.map(|file| records::claim(file, MAP_MARK).map(|()| Map::default())).transpose()?;
         let draw = |table: &Table| map.iter_mut().for_each(|map| map.add(&table.layer().name, table));

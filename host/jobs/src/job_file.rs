@@ -133,7 +133,12 @@ impl JobFile {
         records.write(outcome, counts, &session.notices())
     }
 
-    fn run_workspace(&self, workspace: &Workspace, environment: &Arc<Environment>, records: &mut Records<'_>) -> Result<Vec<PathBuf>> {
+    fn run_workspace(
+        &self,
+        workspace: &Workspace,
+        environment: &Arc<Environment>,
+        records: &mut Records<'_>,
+    ) -> Result<Vec<PathBuf>> {
         let graph = Arc::new(workspace.graph(&environment.formats).map_err(|mistakes| as_one(&mistakes))?);
         records.show(&workspace.title, &graph);
         let rejects = self.arguments.rejects.as_deref();

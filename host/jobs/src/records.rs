@@ -62,7 +62,13 @@ impl<'a> Records<'a> {
         files.stats.iter().try_for_each(|file| claim(file, STATS_MARK))?;
         files.report.iter().try_for_each(|file| claim(file, REPORT_MARK))?;
         let title = job.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { files, title, graph: Arc::new(Graph::new(Vec::new(), Vec::new())?), recorder: Arc::default(), started })
+        Ok(Self {
+            files,
+            title,
+            graph: Arc::new(Graph::new(Vec::new(), Vec::new())?),
+            recorder: Arc::default(),
+            started,
+        })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &'a Path> + use<'a> {

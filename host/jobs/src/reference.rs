@@ -60,7 +60,8 @@ fn on_one_line(text: &str) -> String {
 fn add_members(root: &Value, table: &Value, prefix: &str, settings: &mut Vec<SettingReference>) {
     for (key, schema) in table["properties"].as_object().into_iter().flatten() {
         let (name, mut inner) = (format!("{prefix}{key}"), None);
-        let is_telling = |default: &&Value| !default.is_null() && default.as_array().is_none_or(|items| !items.is_empty());
+        let is_telling =
+            |default: &&Value| !default.is_null() && default.as_array().is_none_or(|items| !items.is_empty());
         settings.push(SettingReference {
             takes: takes(root, schema, &mut inner),
             required: table["required"].as_array().is_some_and(|keys| keys.iter().any(|own| own == key)),
@@ -80,7 +81,9 @@ fn takes<'a>(root: &'a Value, schema: &'a Value, inner: &mut Option<&'a Value>) 
         let target_schema = root.pointer(target.trim_start_matches('#')).unwrap_or(&Value::Null);
         return if target.ends_with("/Path") { "path".into() } else { takes(root, target_schema, inner) };
     }
-    if let Some(choices) = schema["enum"].as_array().map(Vec::as_slice).or(schema.get("const").map(std::slice::from_ref)) {
+    if let Some(choices) =
+        schema["enum"].as_array().map(Vec::as_slice).or(schema.get("const").map(std::slice::from_ref))
+    {
         return Vec::from_iter(choices.iter().filter_map(Value::as_str).map(|choice| format!("`{choice}`"))).join(", ");
     }
     if let Some(forms) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {

@@ -18,6 +18,8 @@ pub enum HeaderLine {
 pub struct Options {
     pub header: HeaderLine,
     pub infer_types: bool,
+    /// Names with commas between them.
+    pub text_columns: Option<String>,
     pub decimal: Option<Decimal>,
     pub date_order: Option<DateOrder>,
     pub null_text: Option<String>,
@@ -34,6 +36,7 @@ impl Default for Options {
         Self {
             header: HeaderLine::Auto,
             infer_types: true,
+            text_columns: None,
             decimal: None,
             date_order: None,
             null_text: None,
@@ -47,12 +50,20 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Whether the column may have another type than text. Its name may hold commas itself.
+    pub fn infers_type_of(&self, column: &str) -> bool {
+        let framed =
+            |names: &str| format!(",{},", Vec::from_iter(names.split(',').map(str::trim)).join(",")).to_lowercase();
+        self.infer_types && self.text_columns.as_ref().is_none_or(|names| !framed(names).contains(&framed(column)))
+    }
+
     pub fn from_settings(context: &Context) -> Result<Self> {
         let text = |name| context.setting(name).filter(|value| !value.is_empty());
         let date_order = if is_set_to(context, "DATE_ORDER", "MDY") { DateOrder::Month } else { DateOrder::Day };
         Ok(Self {
             header: chosen(context, "HEADER").map_or(Ok(HeaderLine::Auto), |line| header_line(&line))?,
             infer_types: context.flag("INFER_TYPES", true),
+            text_columns: text("TEXT_COLUMNS"),
             decimal: settings::decimal(context),
             date_order: chosen(context, "DATE_ORDER").map(|_| date_order),
             null_text: text("NULL_TEXT"),

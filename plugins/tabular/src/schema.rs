@@ -63,15 +63,13 @@ impl Schema {
                 matches!(geometry, Some((GeometrySource::Wkt(wkt), facts)) if wkt == index && facts.bad_count == 0);
             if !is_geometry && (evidence.has_values || !found.headings.written[index].is_empty()) {
                 let (attribute, spelling) =
-                    typed.filter(|_| found.options.infer_types && !evidence.is_declared_text).unzip();
+                    typed.filter(|_| found.options.infers_type_of(name) && !evidence.is_declared_text).unzip();
                 attributes.push(attribute.unwrap_or_else(|| Attribute::new(name, DataType::Utf8)));
                 columns.push((index, spelling));
             }
         }
         planner.warn_of_names();
-        if found.options.infer_types {
-            planner.warn_of_types(&typings)?;
-        }
+        planner.warn_of_types(&typings)?;
         Ok(Self {
             layer: Arc::new(Layer::new(name, attributes, field)),
             columns,
@@ -176,7 +174,9 @@ impl<'a> Planner<'a> {
         for doubt in [Doubt::DecimalMark, Doubt::DateOrder, Doubt::Strays] {
             let columns = self.found.headings.names.iter().zip(self.found.columns).zip(typings);
             let mut columns = columns.filter_map(|((name, evidence), typing)| match typing {
-                Typing::Doubtful(kind, example) if *kind == doubt && !evidence.is_declared_text => {
+                Typing::Doubtful(kind, example)
+                    if *kind == doubt && !evidence.is_declared_text && self.found.options.infers_type_of(name) =>
+                {
                     Some((name, example))
                 }
                 _ => None,

@@ -12,6 +12,7 @@ mod gdal;
 mod locations;
 mod run;
 mod scratch;
+mod server;
 mod trial;
 
 pub use gdal::{GdalLayer, GdalRow};

@@ -86,6 +86,9 @@ impl Scratch {
     pub fn command_for(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.folder.path()).stdin(Stdio::null()).env_remove("GEOFERRY_FORMATS");
+        for proxy in ["http_proxy", "https_proxy", "all_proxy"] {
+            command.env_remove(proxy).env_remove(proxy.to_uppercase());
+        }
         for variable in ["HOME", "XDG_DATA_HOME", "APPDATA", "LOCALAPPDATA"] {
             command.env(variable, self.home.path());
         }

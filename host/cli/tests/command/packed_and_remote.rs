@@ -1,9 +1,7 @@
 //! `.gz` files, and sources on a web server.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::fs;
 use std::process::Command;
-use std::{fs, thread};
 
 use geoferry_testkit::{Run, Scratch};
 
@@ -39,35 +37,8 @@ fn every_member_of_a_gz_is_read_and_a_cut_one_is_an_error() {
     scratch.geoferry(&["info", "cut.csv.gz"]).fails().says("cut.csv.gz: it cannot be unpacked");
 }
 
-/// Serves the folder on loopback until the tests end, and gives its address. `/cut.csv` breaks off, and `/moved.csv` redirects.
-fn serve(scratch: &Scratch) -> String {
-    let (listener, folder) = (TcpListener::bind("127.0.0.1:0").unwrap(), scratch.path(""));
-    let address = listener.local_addr().unwrap().to_string();
-    thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-            let request = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
-            let name = request[0].split([' ', '?']).nth(1).unwrap()[1..].replace("%20", " ");
-            let (status, body) = match (name.as_str(), fs::read(folder.join(&name))) {
-                ("moved.csv", _) => ("302 Found\r\nLocation: /towns.csv", Vec::new()),
-                ("private.csv", _) => ("403 Forbidden", Vec::new()),
-                ("cut.csv", _) => ("200 OK", b"n\n1\n".to_vec()),
-                (_, Ok(body)) => ("200 OK", body),
-                (_, Err(_)) => ("404 Not Found", Vec::new()),
-            };
-            let length = body.len() + usize::from(name == "cut.csv");
-            let head = format!("HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n");
-            stream.write_all(&[head.as_bytes(), &body].concat()).unwrap();
-        }
-    });
-    address
-}
-
 fn fetch(scratch: &Scratch, url: &str) -> Run {
     let mut command = scratch.command();
-    for proxy in ["http_proxy", "https_proxy", "all_proxy"] {
-        command.env_remove(proxy).env_remove(proxy.to_uppercase());
-    }
     Run::of(command.args(["convert", url, "out.gpkg", "--mode", "replace"]))
 }
 
@@ -77,7 +48,7 @@ fn a_url_is_read_like_a_file_with_its_sidecars() {
     server.geoferry(&["convert", "towns.csv", "my towns.shp", "--from-crs", "EPSG:4326"]).succeeds();
     server.geoferry(&["convert", "roads.csv", "packed.zip", "--to", "shp"]).succeeds();
     fs::remove_file(server.path("my towns.cpg")).unwrap();
-    let address = serve(&server);
+    let address = server.serve();
     for path in ["my%20towns.shp?v=1", "packed.zip", "moved.csv"] {
         fetch(&scratch, &format!("http://{address}/{path}")).succeeds();
     }
@@ -90,7 +61,7 @@ fn a_url_is_read_like_a_file_with_its_sidecars() {
 fn a_failed_download_names_its_cause_and_not_the_password() {
     let (server, scratch) = (with_samples(), Scratch::new());
     server.write("bad.geojson", "{");
-    let address = serve(&server);
+    let address = server.serve();
     let cases = [
         ("absent.csv", "404"),
         ("private.csv", "HTTP status 403"),
@@ -109,7 +80,7 @@ fn a_failed_download_names_its_cause_and_not_the_password() {
 fn formats_through_gdal_get_their_sidecars_too() {
     let (server, scratch) = (Scratch::new(), Scratch::new());
     server.write("t.csv", "zip,x,y\n08001,1,2\n");
-    let address = serve(&server);
+    let address = server.serve();
     for name in ["t.gml", "t.mif", "t.tab"] {
         server.geoferry(&["convert", "t.csv", name, "-w", "ROUND_NUMBERS=yes"]).succeeds();
         fetch(&scratch, &format!("http://{address}/{name}")).succeeds();

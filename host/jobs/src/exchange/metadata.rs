@@ -15,7 +15,10 @@ pub(crate) struct Metadata {
 }
 
 fn bare(name: &str) -> String {
-    name.chars().filter(|letter| !letter.is_whitespace() && !"_-".contains(*letter)).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|letter| !letter.is_whitespace() && !"_-".contains(*letter))
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 fn text_of(element: Node<'_, '_>) -> String {
@@ -44,7 +47,9 @@ impl Metadata {
             let path = Vec::from_iter(Vec::from_iter(names).into_iter().rev());
             let own_text = element.first_element_child().is_none().then(|| text_of(element));
             let value = part_of(element, &["value"]).or(own_text);
-            values.extend(element.attributes().map(|own| ([&path[..], &[own.name().into()]].concat(), own.value().trim().into())));
+            values.extend(
+                element.attributes().map(|own| ([&path[..], &[own.name().into()]].concat(), own.value().trim().into())),
+            );
             match (part_of(element, &NAMES), value) {
                 (Some(name), Some(value)) => {
                     values.push(([&path[..path.len() - 1], &[name]].concat(), value.clone()));
@@ -69,7 +74,8 @@ impl Metadata {
         let Some((path, value)) = nearest.next() else { return Ok(None) };
         let Some((other_path, other)) = nearest.find(|(_, other)| other != value) else { return Ok(Some(value)) };
         let (path, other_path) = (path.join("."), other_path.join("."));
-        let message = format!("\"{key}\" may mean {path} ({value:?}) or {other_path} ({other:?}); give more of its path");
+        let message =
+            format!("\"{key}\" may mean {path} ({value:?}) or {other_path} ({other:?}); give more of its path");
         Err(Error::data(message).in_file(&self.file))
     }
 

@@ -76,7 +76,8 @@ struct Expander {
 
 pub(super) fn expand(file: &Path, given: &[(String, String)], is_checking: bool) -> Result<Expanded> {
     let in_file = |cause: String| Error::data(cause).in_file(file);
-    let mut expander = Expander { given: given.iter().map(|(name, _)| name.clone()).collect(), is_checking, ..Expander::default() };
+    let mut expander =
+        Expander { given: given.iter().map(|(name, _)| name.clone()).collect(), is_checking, ..Expander::default() };
     for (name, value) in predefined(file) {
         expander.macros.define(name.into(), &encode(&value, |_| true)).map_err(in_file)?;
     }
@@ -96,7 +97,12 @@ pub(super) fn expand(file: &Path, given: &[(String, String)], is_checking: bool)
         }
         expander.warnings.push(format!("{}: nothing in it uses --{name}", file.display()));
     }
-    Ok(Expanded { lines: expander.lines, macros, warnings: expander.warnings, lacks_declarations: expander.lacks_declarations })
+    Ok(Expanded {
+        lines: expander.lines,
+        macros,
+        warnings: expander.warnings,
+        lacks_declarations: expander.lacks_declarations,
+    })
 }
 
 fn predefined(file: &Path) -> [(&'static str, String); 4] {

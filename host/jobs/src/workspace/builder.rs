@@ -64,7 +64,8 @@ impl<'a> Builder<'a> {
     pub fn workspace(&mut self, document: &Setting, parameters: &Parameters) -> Option<Graph> {
         let customs = self.mistakes.table(document.get("custom"));
         let scope = Scope { parameters, customs, outer_parameters: parameters, prefix: "" };
-        let sections = [("readers", Section::Readers), ("transformers", Section::Transformers), ("writers", Section::Writers)];
+        let sections =
+            [("readers", Section::Readers), ("transformers", Section::Transformers), ("writers", Section::Writers)];
         let mut entries = Vec::new();
         for (key, section) in sections {
             entries.extend(self.mistakes.table(document.get(key)).iter().map(|entry| (section, entry)));
@@ -80,11 +81,18 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds the nodes and then their links, which may also come from what is already `named`.
-    pub fn add_nodes(&mut self, sketch: &mut Sketch, entries: &[(Section, &Entry)], scope: Scope<'_>, named: &mut Named) {
+    pub fn add_nodes(
+        &mut self,
+        sketch: &mut Sketch,
+        entries: &[(Section, &Entry)],
+        scope: Scope<'_>,
+        named: &mut Named,
+    ) {
         let mut all_wishes = Vec::new();
         for &(section, entry) in entries {
             if !matches!(entry.value.content, Content::Table(_)) {
-                let message = format!("\"{}\" belongs to a node, whose table has a name, as in [readers.NAME]", entry.key);
+                let message =
+                    format!("\"{}\" belongs to a node, whose table has a name, as in [readers.NAME]", entry.key);
                 self.mistakes.push(entry.place.error(message));
                 continue;
             }
@@ -110,7 +118,14 @@ impl<'a> Builder<'a> {
     }
 
     /// `None` if its ports cannot be told.
-    fn add_node(&mut self, sketch: &mut Sketch, section: Section, name: String, mut settings: Setting, scope: Scope<'_>) -> Option<Ports> {
+    fn add_node(
+        &mut self,
+        sketch: &mut Sketch,
+        section: Section,
+        name: String,
+        mut settings: Setting,
+        scope: Scope<'_>,
+    ) -> Option<Ports> {
         let spec = match section {
             Section::Readers => reader_for(&mut settings),
             Section::Writers => &WRITER,
@@ -124,7 +139,8 @@ impl<'a> Builder<'a> {
                 if let Some(definition) = scope.customs.iter().find(|custom| custom.key == typed) {
                     return self.add_instance(sketch, definition, &name, Some(&settings), scope);
                 }
-                let known = types::transformers().map(|spec| spec.name).chain(scope.customs.iter().map(|own| &*own.key));
+                let known =
+                    types::transformers().map(|spec| spec.name).chain(scope.customs.iter().map(|own| &*own.key));
                 let hint = did_you_mean(&typed, known);
                 let spec = types::transformers().find(|spec| spec.name.eq_ignore_ascii_case(&typed));
                 let message = format!("there is no transformer \"{typed}\"{hint}; `geoferry transformers` lists them");

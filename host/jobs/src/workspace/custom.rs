@@ -39,7 +39,14 @@ impl Builder<'_> {
         }
     }
 
-    pub fn add_instance(&mut self, sketch: &mut Sketch, definition: &Entry, name: &str, settings: Option<&Setting>, scope: Scope<'_>) -> Option<Ports> {
+    pub fn add_instance(
+        &mut self,
+        sketch: &mut Sketch,
+        definition: &Entry,
+        name: &str,
+        settings: Option<&Setting>,
+        scope: Scope<'_>,
+    ) -> Option<Ports> {
         let (key, place) = (key_of(definition), settings.map_or(&definition.place, |own| &own.place));
         if self.within.contains(&key) {
             let message = format!("{} uses itself; to repeat something, give it a loop", definition.key);
@@ -51,7 +58,14 @@ impl Builder<'_> {
         }
         self.used.insert(key.clone());
         self.within.push(key);
-        let instance = Instance { type_name: &definition.key, name, place, definition: &definition.value, settings, is_linked: false };
+        let instance = Instance {
+            type_name: &definition.key,
+            name,
+            place,
+            definition: &definition.value,
+            settings,
+            is_linked: false,
+        };
         let ports = match definition.value.get("file") {
             Some(file) => self.add_linked(sketch, instance, file, scope),
             None => {
@@ -64,12 +78,19 @@ impl Builder<'_> {
         ports
     }
 
-    fn add_linked(&mut self, sketch: &mut Sketch, instance: Instance<'_>, file: &Setting, scope: Scope<'_>) -> Option<Ports> {
+    fn add_linked(
+        &mut self,
+        sketch: &mut Sketch,
+        instance: Instance<'_>,
+        file: &Setting,
+        scope: Scope<'_>,
+    ) -> Option<Ports> {
         self.mistakes.extend(instance.definition.unknown_keys(&["file"]));
         let name = scope.outer_parameters.expanded(file, &mut self.mistakes);
         let name: String = self.mistakes.read(Some(&name))?;
         let path = file.place.file.parent().unwrap_or(Path::new("")).join(name);
-        let placed = |error: geoferry_data::Error| if error.position().line.is_some() { error } else { file.place.error(error) };
+        let placed =
+            |error: geoferry_data::Error| if error.position().line.is_some() { error } else { file.place.error(error) };
         let linked = self.mistakes.keep(document::read(&path).map_err(placed))?;
         self.mistakes.extend(linked.unknown_keys(&[KEYS, &["format", "custom"]].concat()));
         let (customs, parameters) = (self.mistakes.table(linked.get("custom")), &scope.parameters.only_from_outside());
@@ -80,7 +101,9 @@ impl Builder<'_> {
     fn add_defined(&mut self, sketch: &mut Sketch, instance: &Instance<'_>, scope: Scope<'_>) -> Option<Ports> {
         let looping = Looping::of(instance, &mut self.mistakes);
         let declared = self.mistakes.table(instance.definition.get("parameters"));
-        let keys = Vec::from_iter(declared.iter().map(|entry| entry.key.as_str()).chain(looping.setting_keys().iter().copied()));
+        let keys = Vec::from_iter(
+            declared.iter().map(|entry| entry.key.as_str()).chain(looping.setting_keys().iter().copied()),
+        );
         self.mistakes.extend(instance.settings.into_iter().flat_map(|settings| settings.unknown_keys(&keys)));
         let parameters = &scope.outer_parameters.clone().with(declared, instance.settings, &mut self.mistakes);
         let outer_parameters = if instance.is_linked { parameters } else { scope.outer_parameters };
@@ -95,7 +118,13 @@ impl Builder<'_> {
     }
 
     /// Gives the ports, and for each loop the junction that it leads back to. With loops, the ways out are exits.
-    fn add_inside(&mut self, sketch: &mut Sketch, instance: &Instance<'_>, loops: &[Entry], scope: Scope<'_>) -> (Ports, Vec<usize>) {
+    fn add_inside(
+        &mut self,
+        sketch: &mut Sketch,
+        instance: &Instance<'_>,
+        loops: &[Entry],
+        scope: Scope<'_>,
+    ) -> (Ports, Vec<usize>) {
         let definition = instance.definition;
         let inputs: Vec<String> = self.mistakes.read(definition.get("inputs")).unwrap_or_else(|| vec!["Input".into()]);
         let inputs_place = &definition.get("inputs").unwrap_or(definition).place;
@@ -107,7 +136,12 @@ impl Builder<'_> {
             self.mistakes.keep(named.add(name, inputs_place, Some(ports)));
         }
         let transformers = self.mistakes.table(definition.get("transformers"));
-        self.add_nodes(sketch, &Vec::from_iter(transformers.iter().map(|entry| (Section::Transformers, entry))), scope, &mut named);
+        self.add_nodes(
+            sketch,
+            &Vec::from_iter(transformers.iter().map(|entry| (Section::Transformers, entry))),
+            scope,
+            &mut named,
+        );
 
         let (outputs, mut ports) = (self.mistakes.table(definition.get("outputs")), Ports::default());
         for (index, Entry { key, place, value }) in outputs.iter().chain(loops).enumerate() {
@@ -118,7 +152,8 @@ impl Builder<'_> {
             named.link(sketch, &from, OUTPUT, Some(End { node, port: 0 }), &mut self.mistakes);
             ports.outputs.extend((index < outputs.len()).then(|| (key.clone(), End { node, port: 0 })));
         }
-        let junction_of = |entry: &Entry| junctions.iter().find(|(name, _)| *name == entry.key).map(|(_, end)| end.node);
+        let junction_of =
+            |entry: &Entry| junctions.iter().find(|(name, _)| *name == entry.key).map(|(_, end)| end.node);
         let entries = loops.iter().filter_map(junction_of).collect();
         ports.inputs = junctions[..inputs.len()].to_vec();
         (ports, entries)

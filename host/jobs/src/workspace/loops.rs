@@ -24,7 +24,8 @@ impl<'a> Looping<'a> {
     pub fn of(instance: &Instance<'a>, mistakes: &mut Mistakes) -> Self {
         let (definition, name) = (instance.definition, instance.type_name);
         let loops = mistakes.table(definition.get("loops"));
-        let Some(switch) = definition.get("blocked_looping").filter(|own| mistakes.read(Some(own)) == Some(true)) else {
+        let Some(switch) = definition.get("blocked_looping").filter(|own| mistakes.read(Some(own)) == Some(true))
+        else {
             return Self { loops, is_blocked: false };
         };
         if !instance.is_linked {
@@ -36,7 +37,9 @@ impl<'a> Looping<'a> {
             [] => mistakes.push(switch.place.error(format!("{name} has blocked looping, but no loop under [loops]"))),
             [_] => {}
             [_, second, ..] => {
-                mistakes.push(second.place.error(format!("blocked looping allows only one loop, and {name} has {}", loops.len())));
+                mistakes.push(
+                    second.place.error(format!("blocked looping allows only one loop, and {name} has {}", loops.len())),
+                );
             }
         }
         let inputs = definition.get("inputs").into_iter().flat_map(|inputs| inputs.items());
@@ -44,7 +47,9 @@ impl<'a> Looping<'a> {
         let others = definition.get("outputs").into_iter().flat_map(|outputs| outputs.entries()).chain(loops);
         let ports = inputs.chain(others.map(|entry| (entry.key.clone(), &entry.place)));
         mistakes.extend(ports.filter(|(port, _)| port.eq_ignore_ascii_case(INCOMPLETE)).map(|(_, place)| {
-            place.error(format!("the port {INCOMPLETE} is reserved in a transformer with blocked looping; rename this one"))
+            place.error(format!(
+                "the port {INCOMPLETE} is reserved in a transformer with blocked looping; rename this one"
+            ))
         }));
         Self { loops, is_blocked: true }
     }
@@ -58,7 +63,14 @@ impl<'a> Looping<'a> {
         }
     }
 
-    pub fn plan(&self, instance: &Instance<'_>, sketch: Sketch, ports: Ports, entries: Vec<usize>, mistakes: &mut Mistakes) -> Option<Plan> {
+    pub fn plan(
+        &self,
+        instance: &Instance<'_>,
+        sketch: Sketch,
+        ports: Ports,
+        entries: Vec<usize>,
+        mistakes: &mut Mistakes,
+    ) -> Option<Plan> {
         let setting = |key| instance.settings.and_then(|settings| settings.get(key));
         let most_rounds = mistakes.read(setting(MOST_ROUNDS)).map(NonZeroU64::get);
         let body = Body {
@@ -69,7 +81,12 @@ impl<'a> Looping<'a> {
         };
         if self.is_blocked {
             let counter = mistakes.read(setting(COUNTER));
-            return Some(Plan::blocked_loop(instance.type_name, body, most_rounds.unwrap_or(USUAL_BLOCKED_ROUNDS), counter));
+            return Some(Plan::blocked_loop(
+                instance.type_name,
+                body,
+                most_rounds.unwrap_or(USUAL_BLOCKED_ROUNDS),
+                counter,
+            ));
         }
         for node in body.nodes_before_a_loop().filter(|node| node.plan.pace == Pace::Blocking) {
             mistakes.push(node.place.error(format!(

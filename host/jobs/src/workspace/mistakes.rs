@@ -34,7 +34,9 @@ impl Mistakes {
         let Some(setting) = setting else { return &[] };
         match setting.content {
             Content::Table(_) | Content::Unknown => {}
-            Content::List(_) => self.push(setting.place.error("this takes a table with names, as in [readers.NAME], not a list")),
+            Content::List(_) => {
+                self.push(setting.place.error("this takes a table with names, as in [readers.NAME], not a list"))
+            }
             _ => self.push(setting.place.error("this takes a table")),
         }
         setting.entries()

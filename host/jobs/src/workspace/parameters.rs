@@ -65,7 +65,9 @@ impl Parameters {
         let is_known = |name: &str| names().chain(FOLDERS).any(|own| own == name) || name.starts_with(METADATA);
         if let Some((name, _)) = parameters.outside.given.iter().find(|(name, _)| !is_known(name)) {
             let (hint, all) = (did_you_mean(name, names()), geoferry_engine::listed(&Vec::from_iter(names())));
-            return Err(Error::usage(format!("--{name} is neither an option nor a parameter{hint}; the parameters are: {all}")));
+            return Err(Error::usage(format!(
+                "--{name} is neither an option nor a parameter{hint}; the parameters are: {all}"
+            )));
         }
         let mut lacking = Vec::new();
         for entry in entries {
@@ -82,7 +84,11 @@ impl Parameters {
             }
             parameters.values.push((entry.key.clone(), value.unwrap_or_else(|| unknown(&entry.place))));
         }
-        if lacking.is_empty() { Ok(parameters) } else { Err(Error::usage(format!("the job needs {}", lacking.join(", ")))) }
+        if lacking.is_empty() {
+            Ok(parameters)
+        } else {
+            Err(Error::usage(format!("the job needs {}", lacking.join(", "))))
+        }
     }
 
     /// Without the workspace's own, as a linked transformer sees them.
@@ -97,7 +103,8 @@ impl Parameters {
             let set = instance.and_then(|instance| instance.get(&entry.key));
             mistakes.extend(set.and_then(|value| Some(value.place.error(declaration.check_choice(value).err()?))));
             let value = set.cloned().or(declaration.default).unwrap_or_else(|| {
-                mistakes.extend(instance.map(|own| own.place.error(format!("the setting \"{}\" is missing", entry.key))));
+                mistakes
+                    .extend(instance.map(|own| own.place.error(format!("the setting \"{}\" is missing", entry.key))));
                 unknown(&entry.place)
             });
             self.values.push((entry.key.clone(), value));

@@ -13,7 +13,13 @@ use super::Workspace;
 
 impl Workspace {
     /// `apart` are further files that the run will write. On an error every destination is as it was, unless it says otherwise.
-    pub fn run(&self, graph: &Arc<Graph>, environment: &Arc<Environment>, rejects: Option<RejectsFile>, apart: &[&Path]) -> Result<Vec<PathBuf>> {
+    pub fn run(
+        &self,
+        graph: &Arc<Graph>,
+        environment: &Arc<Environment>,
+        rejects: Option<RejectsFile>,
+        apart: &[&Path],
+    ) -> Result<Vec<PathBuf>> {
         let ran = geoferry_graph::run(graph, environment);
         let mut publications = environment.take_publications();
         ran.map_err(|error| self.for_the_user(error))?;

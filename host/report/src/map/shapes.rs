@@ -45,7 +45,7 @@ impl Shapes {
         }
         let (mut cursor, before) = (Cursor::new(if straight.is_empty() { wkb } else { &straight }), self.shapes.len());
         let geometry_type = cursor.header().ok()?;
-        self.read(&mut cursor, geometry_type, 0, colour).ok()?;
+        self.read(&mut cursor, geometry_type, colour).ok()?;
         self.shapes[before..].iter().map(|(form, ..)| *form).min()
     }
 
@@ -68,7 +68,7 @@ impl Shapes {
         self.shapes.clear();
     }
 
-    fn read(&mut self, cursor: &mut Cursor<'_>, own: GeometryType, depth: usize, colour: u8) -> Result<(), WkbError> {
+    fn read(&mut self, cursor: &mut Cursor<'_>, own: GeometryType, colour: u8) -> Result<(), WkbError> {
         let first_path = self.paths.len();
         let form = match own.kind {
             Kind::Point => {
@@ -76,19 +76,19 @@ impl Shapes {
                 Form::Point
             }
             Kind::LineString => {
-                self.add_path(cursor.line(own)?);
+                self.add_path(cursor.sequence(own.dimensions)?);
                 Form::Line
             }
             Kind::Polygon | Kind::Triangle => {
                 for _ in 0..cursor.count()? {
-                    self.add_path(cursor.line(own)?);
+                    self.add_path(cursor.sequence(own.dimensions)?);
                 }
                 Form::Area
             }
             _ => {
                 for _ in 0..cursor.count()? {
-                    let member = cursor.member(own, depth)?;
-                    self.read(cursor, member, depth + 1, colour)?;
+                    let member = cursor.header()?;
+                    self.read(cursor, member, colour)?;
                 }
                 return Ok(());
             }

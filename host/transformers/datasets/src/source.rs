@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use arrow_schema::DataType;
 use geoferry_catalogue::{Catalogue, Direction, Format};
 use geoferry_data::{Attribute, Error, Result, Table};
 use geoferry_engine::{Intake, Query, SourceRequest, Sources};
-use geoferry_formats::error_without_passwords;
+use geoferry_formats::{Dataset, error_without_passwords};
 use geoferry_graph::{Context, Pairs, mistake_in};
 use geoferry_tables::{Spool, Unified, schema_feature_of};
 
@@ -50,7 +51,11 @@ impl Source<'_> {
             target: None,
         };
         let hide = |error| error_without_passwords(error, &Vec::from_iter(names.iter().map(PathBuf::as_path)));
-        let sources = Sources::resolve(&context.session, &request).map_err(hide)?;
+        let mut sources = Sources::resolve(&context.session, &request).map_err(hide)?;
+        sources.configure(|dataset| {
+            keep_as_text(dataset, &types);
+            Ok(())
+        })?;
         Intake::prepare(&context.session, sources, query, types).map_err(hide)
     }
 
@@ -59,6 +64,19 @@ impl Source<'_> {
         let intake = self.open(context, query, types)?;
         context.datasets().read.extend(intake.datasets().iter().map(|dataset| dataset.location.clone()));
         Ok(intake)
+    }
+}
+
+/// A reader that guesses types would turn `1.50` into 1.5 before it could become text again.
+fn keep_as_text(dataset: &mut Dataset, types: &[Attribute]) {
+    const SETTING: &str = "TEXT_COLUMNS";
+    let names = Vec::from_iter(types.iter().filter(|own| own.data_type == DataType::Utf8).map(|own| own.name.as_str()));
+    if names.is_empty() || !dataset.format.metafile.settings(Direction::Read).iter().any(|own| own.name == SETTING) {
+        return;
+    }
+    match dataset.settings.iter_mut().find(|(key, _)| key == SETTING) {
+        Some((_, given)) => *given += &format!(",{}", names.join(",")),
+        None => dataset.settings.push((SETTING.into(), names.join(","))),
     }
 }
 

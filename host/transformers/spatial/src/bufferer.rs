@@ -1,6 +1,7 @@
 use std::f64::consts::FRAC_PI_2;
 use std::num::NonZeroU8;
 
+use geo::BooleanOps;
 use geo::Buffer;
 use geo::algorithm::buffer::{BufferStyle, LineCap, LineJoin};
 use geoferry_data::{GeometryBuilder, GeometryField, Result, Table};
@@ -11,10 +12,12 @@ use geoferry_tables::{keep_rows, with_geometry};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Flaw, LARGEST_ORDINATE, Parts, flaw_of, geometry_of, straightened};
+use crate::geometry::{Flaw, LARGEST_ORDINATE, Parts, flaw_of, geometry_of, sequences, straightened};
 use crate::rejection::without_flawed;
 use crate::units::warn_of_degrees;
 
+/// In radians.
+const NARROWEST_ANGLE: f64 = 1e-3;
 const NO_DISTANCE: Flaw =
     Flaw { code: "INVALID_PARAMETER_BUFFER_DISTANCE", message: "the distance is missing, or is no number" };
 
@@ -79,13 +82,41 @@ impl Bufferer {
         let polygons = match geometry_of(wkb) {
             // A lone circle needs no union, which would round its vertices.
             geo::Geometry::MultiPoint(points) if points.len() == 1 => points.0[0].buffer_with_style(style),
-            other => other.buffer_with_style(style),
+            other => {
+                let (buffered, spikes) = (other.buffer_with_style(style), spikes_of(wkb));
+                let around_spikes = || {
+                    let cap = if matches!(self.corner, Corner::Round) { LineCap::Round(angle) } else { LineCap::Butt };
+                    spikes.buffer_with_style(BufferStyle::new(distance.abs()).line_cap(cap))
+                };
+                match distance {
+                    _ if spikes.0.is_empty() || distance == 0.0 => buffered,
+                    0.0.. => buffered.union(&around_spikes()),
+                    _ => buffered.difference(&around_spikes()),
+                }
+            }
         };
         let ring = |ring: &geo::LineString| ring.coords().map(|at| Coordinate::xy(at.x, at.y)).collect();
         let rings =
             |polygon: &geo::Polygon| [polygon.exterior()].into_iter().chain(polygon.interiors()).map(ring).collect();
         Parts { polygons: polygons.iter().map(rings).collect(), ..Parts::without_any(Dimensions::XY) }
     }
+}
+
+/// The edges at which a ring doubles back. geo rounds such a spike or crack away, and its buffer with it.
+fn spikes_of(wkb: &[u8]) -> geo::MultiLineString {
+    let mut spikes = Vec::new();
+    for ring in sequences(wkb).filter(|sequence| sequence.role.is_ring()) {
+        let mut corners = Vec::from_iter(ring.vertices.xy().map(geo::Coord::from));
+        corners.dedup();
+        corners.extend(corners.get(1).copied());
+        for &[before, tip, after] in corners.array_windows() {
+            let (back, on) = (before - tip, after - tip);
+            if (back.x * on.y - back.y * on.x).abs() < NARROWEST_ANGLE * (back.x * on.x + back.y * on.y) {
+                spikes.extend([before, after].map(|end| geo::LineString::new(vec![tip, end])));
+            }
+        }
+    }
+    geo::MultiLineString::new(spikes)
 }
 
 impl Transformer for Bufferer {

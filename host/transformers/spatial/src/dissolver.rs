@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use geo::InteriorPoint;
 use geo::coordinate_position::CoordPos;
-use geoferry_data::{GeometryBuilder, Result, Table};
+use geoferry_data::{GeometryBuilder, Result};
 use geoferry_expr::AttributePath;
 use geoferry_geometry::{GeometryType, Kind, TypeSet, has_curves};
 use geoferry_graph::{Context, Outlet, Pace, REJECTED, State, Stateful, Transformer};

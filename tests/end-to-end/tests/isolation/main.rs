@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod crashes;
+mod exchange;
 mod hangs;
 mod library;
 mod sameness;

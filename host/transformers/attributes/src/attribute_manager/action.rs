@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(try_from = "Written")]
+#[schemars(with = "Written")]
 pub enum Action {
     Set { target: AttributePath, value: Expression },
     Convert { target: AttributePath, value: Option<Expression>, as_type: Attribute },
