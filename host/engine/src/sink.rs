@@ -104,7 +104,7 @@ impl Sink {
             (self.support.multi_file || self.support.only_one_layer) && !self.shape.has_file_for_each_layer();
         let (format, extension) = (&self.destination.format.long_name, &self.destination.extension);
         is_limited
-            .then(|| format!("{format} holds one; choose it with --layer, or write to a folder with --to {extension}"))
+            .then(|| format!("{format} holds one; choose it with --layer, or write to a folder, whose name ends in /, with --to {extension}"))
     }
 
     /// Whether a reader of this dataset could meet a writer there.

@@ -24,6 +24,8 @@ pub struct AttributePath {
     text: String,
     root_length: usize,
     steps: Vec<Step>,
+    /// SQL names it, in any letter case.
+    is_column: bool,
 }
 
 impl AttributePath {
@@ -32,7 +34,11 @@ impl AttributePath {
         let list = text.find('{').filter(|brace| *brace > 0);
         let list = list.and_then(|brace| Some((brace, nested::parse_steps(&text[brace..])?)));
         let (root_length, steps) = list.unwrap_or((text.len(), Vec::new()));
-        Self { text: text.to_owned(), root_length, steps }
+        Self { text: text.to_owned(), root_length, steps, is_column: false }
+    }
+
+    pub(crate) fn of_column(name: &str) -> Self {
+        Self { is_column: true, ..Self::parse(name) }
     }
 
     pub fn as_str(&self) -> &str {
@@ -47,6 +53,7 @@ impl AttributePath {
     /// Whether a feature of the layer can have it.
     pub fn exists_in(&self, layer: &Layer) -> bool {
         layer.index_of(&self.text).is_some()
+            || self.is_column && !matches!(crate::lookup::find(layer, &self.text, crate::tree::Place::START), Ok(None))
             || matches!(self.as_str(), "fme_feature_type" | "fme_type" | "fme_geometry")
             || self.list_in(layer).is_some_and(|list| nested::type_at(&layer.attributes[list], &self.steps).is_some())
     }

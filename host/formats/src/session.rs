@@ -194,6 +194,12 @@ impl Session {
         }
     }
 
+    /// Suits the notices so far to the kind of job.
+    pub fn reword_notices(&self, reword: impl Fn(&str) -> String) {
+        let mut notices = self.notices.lock().unwrap_or_else(PoisonError::into_inner);
+        notices.iter_mut().for_each(|notice| notice.text = reword(&notice.text));
+    }
+
     pub fn notices(&self) -> Vec<Notice> {
         self.notices.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

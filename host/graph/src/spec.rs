@@ -13,6 +13,7 @@ pub struct Spec {
     pub name: &'static str,
     /// The ports that it has whatever its settings.
     pub inputs: &'static [&'static str],
+    pub optional_inputs: &'static [&'static str],
     pub outputs: &'static [&'static str],
     schema: fn() -> Schema,
     planner: Planner,
@@ -28,7 +29,14 @@ impl Spec {
     }
 
     const fn of<T: Transformer>(planner: Planner) -> Self {
-        Self { name: T::NAME, inputs: T::INPUTS, outputs: T::OUTPUTS, schema: schema_of::<T>, planner }
+        Self {
+            name: T::NAME,
+            inputs: T::INPUTS,
+            optional_inputs: T::OPTIONAL_INPUTS,
+            outputs: T::OUTPUTS,
+            schema: schema_of::<T>,
+            planner,
+        }
     }
 
     /// The settings as a JSON Schema, with their help and defaults.

@@ -20,6 +20,8 @@ pub const REJECTION_MESSAGE: &str = "fme_rejection_message";
 pub trait Transformer: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     const NAME: &'static str;
     const INPUTS: &'static [&'static str] = &["Input"];
+    /// Those of several inputs that make sense without a link.
+    const OPTIONAL_INPUTS: &'static [&'static str] = &[];
     const OUTPUTS: &'static [&'static str];
     /// It sends several tables to one port for one that came, and the graph is to put their rows back in order.
     const SENDS_IN_PARTS: bool = false;

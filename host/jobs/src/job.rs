@@ -73,6 +73,10 @@ impl Job {
         map_file: Option<&Path>,
     ) -> Result<Vec<LayerSurvey>> {
         let query = read.query()?;
+        if let Some(file) = map_file.filter(|file| file.extension().is_some_and(|own| !own.eq_ignore_ascii_case("svg")))
+        {
+            return Err(Error::usage("--map writes SVG; name a .svg file").in_file(file));
+        }
         let mut map = map_file.map(|file| records::claim(file, MAP_MARK).map(|()| Map::default())).transpose()?;
         let draw = |table: &Table| map.iter_mut().for_each(|map| map.add(&table.layer().name, table));
         let surveys = geoferry_engine::survey(&self.session, self.sources(sources, read, None)?, &query, draw)?;

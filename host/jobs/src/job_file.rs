@@ -15,7 +15,7 @@ use crate::arguments::ModeName;
 use crate::exchange::{Exchange, SUMMARY};
 use crate::mapping::MappingJob;
 use crate::records::{RecordArguments, Records};
-use crate::workspace::{Outside, Workspace, as_one};
+use crate::workspace::{Outside, Workspace, as_one, in_workspace_terms};
 
 /// What `run` takes.
 #[derive(Args, Clone, Debug, Default)]
@@ -130,6 +130,9 @@ impl JobFile {
                 (self.run_workspace(workspace, &environment, &mut records), Workspace::counts(&environment))
             }
         };
+        if let Kind::Workspace(_) = self.kind {
+            session.reword_notices(in_workspace_terms);
+        }
         records.write(outcome, counts, &session.notices())
     }
 

@@ -22,6 +22,7 @@ use self::mistakes::Mistakes;
 pub use self::mistakes::as_one;
 pub(crate) use self::parameters::Outside;
 use self::parameters::Parameters;
+pub(crate) use self::wording::in_workspace_terms;
 
 const KEYS: &[&str] =
     &["format", "title", "on_rejected", "allow_loss", "parameters", "readers", "transformers", "writers", "custom"];

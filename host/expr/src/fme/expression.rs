@@ -36,6 +36,8 @@ pub struct Test(Arc<Program>);
 struct Program {
     root: Expr,
     attributes: Vec<AttributePath>,
+    /// Text that is compared with a constant, and so may be a name that lacks its `@Value`.
+    bare_texts: Vec<String>,
 }
 
 impl Expression {
@@ -108,18 +110,22 @@ impl Test {
 
 impl Program {
     fn new(root: Expr) -> Arc<Self> {
-        let mut attributes = Vec::new();
+        let (mut attributes, mut bare_texts) = (Vec::new(), Vec::new());
         root.walk(&mut |expr| {
             let path = match &expr.node {
                 Node::Attribute(path) => path.clone(),
-                Node::Column { name, .. } => AttributePath::parse(name),
+                Node::Column { name, .. } => AttributePath::of_column(name),
+                Node::Clause(clause) if clause.operands.iter().all(|operand| operand.literal().is_some()) => {
+                    return bare_texts
+                        .extend(clause.operands[0].literal().map(|left| super::as_text(left).into_owned()));
+                }
                 _ => return,
             };
             if !attributes.contains(&path) {
                 attributes.push(path);
             }
         });
-        Arc::new(Self { root, attributes })
+        Arc::new(Self { root, attributes, bare_texts })
     }
 
     fn run<T>(
@@ -130,6 +136,9 @@ impl Program {
         work: impl FnOnce(&Expr, &Scope<'_>) -> Result<T>,
     ) -> Result<T> {
         check::temporal_literals(&self.root, table.layer())?;
+        for name in self.bare_texts.iter().filter(|text| table.layer().index_of(text).is_some()) {
+            session.warn(&format!("a test compares the text \"{name}\"; the attribute is written @Value({name})"), 0);
+        }
         let warnings = Warnings::default();
         let result = work(&self.root, &Scope::new(table, current, &warnings));
         warnings.tell(session);

@@ -102,13 +102,16 @@ pub fn concatenation() -> &'static Function {
     &text::CONCATENATE
 }
 
-/// Only an attribute whose name is worked out for each feature can have a type that the schema does not tell.
+/// Only a date, or an attribute whose name is worked out for each feature, can have a type that the schema does not tell.
 pub fn is_steady(expr: &Expr) -> bool {
     match &expr.node {
         Node::Invoke(call) if call.function.name == "@Value" => {
             matches!(&call.arguments[0].node, Node::Invoke(name) if name.function.name == "@CurrentAttribute")
         }
-        Node::Invoke(call) if call.function.name == concatenation().name => true,
+        Node::Invoke(call) if call.function.name == concatenation().name || call.function.name == "@DateTimeFormat" => {
+            true
+        }
+        Node::Invoke(call) if dates::gives_dates(call.function.name) => false,
         Node::Choice { branches, otherwise } => {
             branches.iter().all(|(_, then)| is_steady(then)) && is_steady(otherwise)
         }

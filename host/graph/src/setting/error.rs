@@ -57,7 +57,8 @@ impl de::Error for SettingError {
             Unexpected::Bool(truth) => truth.to_string(),
             other => other.to_string(),
         };
-        Self::custom(format!("this takes {}, not {found}", in_users_words(&expected.to_string())))
+        let advice = if found == "a table" { "; a name with a point in it goes in quotes" } else { "" };
+        Self::custom(format!("this takes {}, not {found}{advice}", in_users_words(&expected.to_string())))
     }
 
     fn invalid_value(found: Unexpected<'_>, expected: &dyn Expected) -> Self {

@@ -50,7 +50,7 @@ impl Sketch {
     pub fn add(&mut self, name: String, place: &Place, plan: Plan) -> Ports {
         let node = self.nodes.len();
         let ends = |ports: &[String]| Vec::from_iter(ports.iter().cloned().zip((0..).map(|port| End { node, port })));
-        let ports = Ports { inputs: ends(&plan.inputs), outputs: ends(&plan.outputs) };
+        let ports = Ports { inputs: ends(&plan.inputs), outputs: ends(&plan.outputs), needed: Vec::new() };
         self.nodes.push(Node::new(name, place.clone(), plan));
         ports
     }
@@ -110,9 +110,21 @@ impl<'a> Builder<'a> {
             all_wishes.push((entry, ports, wishes));
         }
         for (entry, ports, wishes) in all_wishes {
+            let mut linked = Vec::new();
             for wish in wishes {
                 let to = ports.as_ref().and_then(|ports| self.mistakes.keep(wish.input_among(&entry.key, ports)));
                 named.link(sketch, &wish.from, wish.usual_output, to, &mut self.mistakes);
+                linked.push(to);
+            }
+            let Some(ports) = ports.filter(|_| !linked.is_empty() && !linked.contains(&None)) else { continue };
+            for (input, _) in ports
+                .inputs
+                .iter()
+                .filter(|(input, end)| ports.needed.contains(&&**input) && !linked.contains(&Some(*end)))
+            {
+                let message =
+                    format!("nothing is linked to the input {input}; write inputs = {{ {input} = \"NODE\", ... }}");
+                self.mistakes.push(entry.place.error(message));
             }
         }
     }
@@ -154,7 +166,11 @@ impl<'a> Builder<'a> {
             return None;
         }
         match spec.plan(&settings, self.formats) {
-            Ok(plan) => Some(sketch.add(name, &settings.place, plan)),
+            Ok(plan) => {
+                let needed =
+                    spec.inputs.iter().copied().filter(|input| !spec.optional_inputs.contains(input)).collect();
+                Some(Ports { needed, ..sketch.add(name, &settings.place, plan) })
+            }
             Err(SettingError::Mistake(error)) => self.mistakes.keep(Err(error)),
             Err(SettingError::Unknown) => None,
         }

@@ -15,6 +15,8 @@ pub(super) const OUTPUT: &str = "Output";
 pub(super) struct Ports {
     pub inputs: Vec<(String, End)>,
     pub outputs: Vec<(String, End)>,
+    /// The inputs that must have a link.
+    pub needed: Vec<&'static str>,
 }
 
 /// Links that a node asks for.

@@ -148,6 +148,10 @@ impl Parameters {
             let name;
             (name, rest) = after.split_once(')').ok_or_else(unclosed)?;
             let value = self.value(name, place)?;
+            if name == OWN_FOLDER || FOLDERS.contains(&name) && self.outside.metadata.is_some() {
+                // Its value ends in a separator.
+                rest = rest.strip_prefix('/').unwrap_or(rest);
+            }
             // As data, a number cannot join a minus sign before it into a comment.
             let number = |text: String| Piece { text, provenance: Provenance::Data };
             match value.content {

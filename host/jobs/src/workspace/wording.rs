@@ -30,12 +30,16 @@ fn as_setting(option: &Captures<'_>) -> String {
     }
 }
 
+pub(crate) fn in_workspace_terms(message: &str) -> String {
+    OPTION.replace_all(message, as_setting).into_owned()
+}
+
 impl Workspace {
     pub(super) fn for_the_user(&self, error: Error) -> Error {
         let mut urls = Vec::new();
         urls_in(&self.parameters.expanded(&self.document, &mut Default::default()), &mut urls);
         let error = error_without_passwords(error, &Vec::from_iter(urls.iter().map(Path::new)));
-        error.reworded(|message| OPTION.replace_all(message, as_setting).into_owned())
+        error.reworded(in_workspace_terms)
     }
 }
 

@@ -41,6 +41,7 @@ impl JsonSchema for FeatureWriter {
 impl Transformer for FeatureWriter {
     const NAME: &str = "FeatureWriter";
     const INPUTS: &[&str] = Writer::INPUTS;
+    const OPTIONAL_INPUTS: &[&str] = Self::INPUTS;
     const OUTPUTS: &[&str] = &["Summary", "Output"];
 
     fn inputs(&self) -> Vec<String> {

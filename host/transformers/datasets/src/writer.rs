@@ -56,7 +56,8 @@ pub(crate) struct Writer {
     /// Further inputs. Each writes the layer of its name.
     #[serde(default)]
     layers: Pairs<String, LayerSettings>,
-    /// `true` demands a schema feature for each layer, and `false` writes schema features as ordinary records.
+    /// `true` takes each layer's schema from its first feature or from a schema feature, and
+    /// `false` writes schema features as ordinary records.
     dynamic: Option<bool>,
     /// The name of the schema feature that describes a feature's layer, where that is neither the layer's name nor the
     /// feature type.
@@ -134,6 +135,7 @@ impl Writer {
 impl Transformer for Writer {
     const NAME: &str = "Writer";
     const INPUTS: &[&str] = &["Input", "Schema"];
+    const OPTIONAL_INPUTS: &[&str] = Self::INPUTS;
     const OUTPUTS: &[&str] = &[];
 
     fn inputs(&self) -> Vec<String> {
@@ -148,6 +150,11 @@ impl Transformer for Writer {
         if let Some((name, _)) = self.layers.0.iter().find(|(name, _)| Self::INPUTS.contains(&name.as_str())) {
             let message = format!("{name} is a port of every writer; use another key, with layer = \"{name}\" in it");
             return Err(mistake_in("layers", message));
+        }
+        if self.dataset.0.to_lowercase().contains("@value(") {
+            let message =
+                "a writer has one dataset; to fan out into files, name a folder here, and use @Value in layer";
+            return Err(mistake_in("dataset", message));
         }
         if !self.dataset.0.is_empty() || self.format.is_some() {
             // The job's own mode is not known yet, and may be one that takes keys.

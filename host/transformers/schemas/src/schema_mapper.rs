@@ -21,7 +21,7 @@ const UNMAPPED: usize = 1;
 ///
 /// The settings name that table's columns. A row applies to a feature if its filters hold and it names the feature's type
 /// or none. Empty cells say nothing. All rows see the feature as it came, so two attributes can swap names. A feature that
-/// no row changes leaves by `Unmapped`.
+/// no row changes leaves by `Unmapped`. The names within a schema feature are not mapped.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SchemaMapper {

@@ -4,15 +4,16 @@ use std::num::NonZeroU8;
 use geo::BooleanOps;
 use geo::Buffer;
 use geo::algorithm::buffer::{BufferStyle, LineCap, LineJoin};
+use geoferry_catalogue::Catalogue;
 use geoferry_data::{GeometryBuilder, GeometryField, Result, Table};
 use geoferry_expr::{AttributePath, Expression, as_number};
 use geoferry_geometry::{Coordinate, Dimensions, GeometryType, TypeSet};
-use geoferry_graph::{Context, Outlet, REJECTED, Stateless, Transformer};
+use geoferry_graph::{Context, Outlet, REJECTED, Stateless, Transformer, mistake_in};
 use geoferry_tables::{keep_rows, with_geometry};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Flaw, LARGEST_ORDINATE, Parts, flaw_of, geometry_of, sequences, straightened};
+use crate::geometry::{Flaw, LARGEST_ORDINATE, Parts, flaw_of, geometry_of, sequences, straightened, union};
 use crate::rejection::without_flawed;
 use crate::units::warn_of_degrees;
 
@@ -83,7 +84,7 @@ impl Bufferer {
             // A lone circle needs no union, which would round its vertices.
             geo::Geometry::MultiPoint(points) if points.len() == 1 => points.0[0].buffer_with_style(style),
             other => {
-                let (buffered, spikes) = (other.buffer_with_style(style), spikes_of(wkb));
+                let (buffered, spikes) = (untangled(other, wkb).buffer_with_style(style), spikes_of(wkb));
                 let around_spikes = || {
                     let cap = if matches!(self.corner, Corner::Round) { LineCap::Round(angle) } else { LineCap::Butt };
                     spikes.buffer_with_style(BufferStyle::new(distance.abs()).line_cap(cap))
@@ -99,6 +100,20 @@ impl Bufferer {
         let rings =
             |polygon: &geo::Polygon| [polygon.exterior()].into_iter().chain(polygon.interiors()).map(ring).collect();
         Parts { polygons: polygons.iter().map(rings).collect(), ..Parts::without_any(Dimensions::XY) }
+    }
+}
+
+/// geo takes a ring's direction from one corner, and so may turn a ring that crosses itself inside out.
+fn untangled(geometry: geo::Geometry, wkb: &[u8]) -> geo::Geometry {
+    match geometry {
+        geo::Geometry::MultiPolygon(_) => {
+            let parts = union(&[wkb]).into_iter().flat_map(|part| geo::MultiPolygon::try_from(geometry_of(&part)));
+            geo::MultiPolygon::from_iter(parts.flatten()).into()
+        }
+        geo::Geometry::GeometryCollection(members) => {
+            geo::Geometry::GeometryCollection(members.into_iter().map(|member| untangled(member, wkb)).collect())
+        }
+        other => other,
     }
 }
 
@@ -122,6 +137,16 @@ fn spikes_of(wkb: &[u8]) -> geo::MultiLineString {
 impl Transformer for Bufferer {
     const NAME: &str = "Bufferer";
     const OUTPUTS: &[&str] = &["Buffered", REJECTED];
+
+    fn check(&self, _: &Catalogue) -> Result<()> {
+        match self.distance.constant().filter(|constant| as_number(constant).is_none()) {
+            Some(text) => Err(mistake_in(
+                "distance",
+                format!("\"{text}\" is no number; give one without a unit, or @Value(NAME)"),
+            )),
+            None => Ok(()),
+        }
+    }
 
     fn attributes(&self) -> Vec<&AttributePath> {
         self.distance.attributes()

@@ -18,8 +18,9 @@ const FEATURES_A_TASK: usize = 2048;
 
 /// Merges areas that overlap or share an edge. Each polygon that results is a feature.
 ///
-/// A polygon that meets no other stays exactly as it was. For one feature to a group, follow it with an Aggregator. Each
-/// group is indexed.
+/// A polygon that meets no other stays exactly as it was. A multi-polygon counts in full towards the sums of each polygon
+/// that it has a part in, with a warning. For one feature to a group with true sums, take the geometry from a Dissolver and an
+/// Aggregator, and merge in the sums of a second Aggregator. Each group is indexed.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Dissolver {
@@ -50,6 +51,9 @@ struct Dissolved {
     sources: Matches,
     curves: u64,
     without_area: u64,
+    /// Features that have a part in several polygons.
+    shared: u64,
+    given_heights: u64,
 }
 
 /// The sets of areas that are linked by meeting, in the order of their first members.
@@ -79,8 +83,14 @@ fn clusters(areas: &Arc<Indexed>, context: &Context) -> Result<Vec<Vec<usize>>> 
 
 impl Dissolved {
     fn of(areas: &Indexed, clusters: &[Vec<usize>]) -> Result<Self> {
-        let mut all =
-            Self { geometry: GeometryBuilder::new(0, 0), sources: Matches::default(), curves: 0, without_area: 0 };
+        let mut all = Self {
+            geometry: GeometryBuilder::new(0, 0),
+            sources: Matches::default(),
+            curves: 0,
+            without_area: 0,
+            shared: 0,
+            given_heights: 0,
+        };
         for cluster in clusters {
             let first = areas.wkb(cluster[0]);
             if cluster.len() == 1 && matches!(GeometryType::of(first)?.kind, Kind::Polygon | Kind::CurvePolygon) {
@@ -92,7 +102,13 @@ impl Dissolved {
             all.curves += cluster.iter().filter(|number| has_curves(areas.wkb(**number)) == Ok(true)).count() as u64;
             let mut used = sources.concat();
             used.sort_unstable();
+            all.shared += used.chunk_by(usize::eq).filter(|uses| uses.len() > 1).count() as u64;
             used.dedup();
+            let dimensions = Vec::from_iter(
+                cluster.iter().flat_map(|number| GeometryType::of(areas.wkb(*number))).map(|own| own.dimensions),
+            );
+            let most = dimensions.iter().fold(dimensions[0], |all, own| all.union(*own));
+            all.given_heights += dimensions.iter().filter(|own| **own != most).count() as u64;
             all.without_area += (cluster.len() - used.len()) as u64;
             // A sliver that rounding has cut off has no interior point of a feature in it.
             let or_first = |own: &'_ Vec<usize>| if own.is_empty() { cluster[..1].to_vec() } else { own.clone() };
@@ -197,9 +213,16 @@ impl Relation for Dissolver {
             Ok(move || Dissolved::of(&areas, &portion))
         };
         for dissolved in on_pool(&context.session, portions.map(task)) {
-            let Dissolved { geometry, sources, curves, without_area } = dissolved?;
-            let warnings =
-                [("arcs became straight segments", curves), ("features without any area are left out", without_area)];
+            let Dissolved { geometry, sources, curves, without_area, shared, given_heights } = dissolved?;
+            let warnings = [
+                ("arcs became straight segments", curves),
+                ("features without any area are left out", without_area),
+                ("areas without Z or M were given 0, as they meet ones that have it", given_heights),
+                (
+                    "features count in full towards the sums of several polygons",
+                    if self.sum.is_empty() { 0 } else { shared },
+                ),
+            ];
             warnings.iter().filter(|(_, count)| *count > 0).for_each(|(text, count)| context.warn(text, *count));
             let polygons = summariser.push(&areas.members.rows(&sources.numbers)?, sources.ends())?;
             out.send(

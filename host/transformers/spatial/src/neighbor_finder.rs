@@ -127,6 +127,7 @@ impl NeighborFinder {
 impl Transformer for NeighborFinder {
     const NAME: &str = "NeighborFinder";
     const INPUTS: &[&str] = &["Base", "Candidate"];
+    const OPTIONAL_INPUTS: &[&str] = &["Base"];
     const OUTPUTS: &[&str] = &["Matched", "UnmatchedBase", "UnmatchedCandidate", REJECTED];
 
     fn check(&self, _: &Catalogue) -> Result<()> {

@@ -83,3 +83,21 @@ fn each_operator_passes_its_rows() {
         assert_eq!(column(&trial.outputs(["Passed"])[0], "id"), passed, "{test}");
     }
 }
+
+#[test]
+fn date_functions_give_dates() {
+    let settings = "attributes = { a = '@DateTimeAdd(@Value(day),P1D)', b = '@DateTimeParse(1.2.2024 8:05,%d.%m.%Y %H:%M)', c = '@DateTimeNow()' }";
+    let trial = Trial::of("AttributeCreator", settings).input("Input", "day\n2024-01-31\n").written_as("gpkg");
+    trial.run(&["Output"]).succeeds();
+    assert!(crate::declared(&trial.scratch, "Output.gpkg", "Output").ends_with("a DATE, b DATETIME, c DATETIME"));
+    assert_eq!(trial.scratch.sqlite("Output.gpkg", "SELECT a FROM Output"), "2024-02-01");
+}
+
+#[test]
+fn only_a_test_that_cannot_be_meant_is_warned_of() {
+    let run = |test: &str| {
+        Trial::of("Tester", &format!("test = {test}")).input("Input", crate::TOWNS).run(&["Passed"]).succeeds()
+    };
+    run("['people', '>', 5]").says("the attribute is written @Value(people)");
+    run("'PEOPLE > 5'").does_not_say("warning");
+}

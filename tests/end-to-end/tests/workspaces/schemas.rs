@@ -19,7 +19,12 @@ fn the_first_feature_describes_its_layer_and_is_a_record_unless_it_says_otherwis
     let scratch = with_towns();
     let only_first = "fme_schema_handling = { cases = [{ when = \"name = 'Bern'\", then = 'schema_only' }] }";
     for (more, rows) in [("", "5"), (only_first, "4")] {
-        scratch.run_workspace(&format!("{READ_TOWNS}{}{WRITER}input = 'c'", describing("towns", more)), &[]).succeeds();
+        scratch
+            .run_workspace(
+                &format!("{READ_TOWNS}{}{WRITER}dynamic = true\ninput = 'c'", describing("towns", more)),
+                &[],
+            )
+            .succeeds();
         assert_eq!(declared(&scratch, "out.gpkg", "towns"), "fid INTEGER, people MEDIUMINT");
         assert_eq!(scratch.sqlite("out.gpkg", "SELECT count(people) FROM towns"), rows);
     }
@@ -31,7 +36,10 @@ fn a_native_type_counts_only_in_its_own_format() {
     for (format, expected) in [("OGCGEOPACKAGE", "people TEXT(9)"), ("SHAPEFILE", "people MEDIUMINT")] {
         let native = format!("'attribute{{0}}.native_data_type' = 'text(9)'\nfme_format_short_name = '{format}'");
         scratch
-            .run_workspace(&format!("{READ_TOWNS}{}{WRITER}input = 'c'", describing("towns", &native)), &[])
+            .run_workspace(
+                &format!("{READ_TOWNS}{}{WRITER}dynamic = true\ninput = 'c'", describing("towns", &native)),
+                &[],
+            )
             .succeeds();
         assert_eq!(declared(&scratch, "out.gpkg", "towns"), format!("fid INTEGER, {expected}"));
     }
@@ -103,4 +111,14 @@ fn a_pivot_has_a_column_for_each_value_and_statistic() {
     let trial = Trial::of("AttributePivoter", "rows = 'g'\ncolumn = 'y'\nattribute = 'n'\nstatistics = ['sum', 'max']");
     let [data] = trial.input("Input", "g,y,n\na,2,1\na,10,5\na,2,3\n").outputs(["Data"]);
     assert_eq!(data, "g,2.sum,2.max,10.sum,10.max,Total.sum,Total.max\na,4,3,5,5,9,5\n");
+}
+
+#[test]
+fn a_writer_that_is_not_dynamic_takes_the_attributes_that_come() {
+    let scratch = with_towns();
+    scratch
+        .run_workspace(&format!("{READ_TOWNS}{}{WRITER}input = 'c'", describing("towns", "")), &[])
+        .succeeds()
+        .says("dynamic = true");
+    assert!(declared(&scratch, "out.gpkg", "towns").starts_with("fid INTEGER, name TEXT, canton TEXT, people "));
 }

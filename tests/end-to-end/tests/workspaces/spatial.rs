@@ -88,3 +88,20 @@ fn different_coordinate_systems_are_not_compared() {
     );
     trial.input_file("Candidate", "b.csv", POINTS, "crs = 'EPSG:4326'").run(&["Passed"]).fails().says("Reprojector");
 }
+
+#[test]
+fn a_buffer_covers_a_ring_that_crosses_itself() {
+    let rows = "id,WKT\n1,\"POLYGON ((0 0,100 0,100 100,1 100,-1 102,1 102,0 100,0 0))\"\n2,\"POLYGON ((0 0,4 4,4 0,0 4,0 0))\"\n";
+    let trial = Trial::of("Bufferer", "distance = 1").input("Input", rows);
+    let areas = Trial::of("AreaCalculator", "").input("Input", &trial.outputs(["Buffered"])[0]).outputs(["Output"]);
+    let areas = Vec::from_iter(column(&areas[0], "_area").split(' ').map(|area| area.parse::<f64>().unwrap().round()));
+    assert_eq!(areas, [10411.0, 30.0]);
+}
+
+#[test]
+fn a_dissolver_warns_of_heights_that_it_adds_and_of_sums_that_it_repeats() {
+    let rows = "n,WKT\n1,\"POLYGON Z ((0 0 7,2 0 7,2 2 7,0 0 7))\"\n2,\"MULTIPOLYGON (((1 0,3 0,3 1,1 0)),((8 8,9 8,9 9,8 8)))\"\n";
+    let trial = Trial::of("Dissolver", "sum = 'n'").input("Input", rows);
+    trial.run(&["Area"]).succeeds().says("were given 0").says("count in full");
+    assert!(trial.written("Area").contains("3 1 0") && !trial.written("Area").contains("NaN"));
+}

@@ -1,15 +1,16 @@
-//! The date functions. They read dates in any type or form, and give text in FME's form.
+//! The date functions. They read dates in any type or form, and give typed ones.
 
 use arrow_array::Array;
-use chrono::Local;
+use arrow_array::cast::AsArray;
+use chrono::{Local, SubsecRound};
 use geoferry_data::{Date, Result, Time, Value};
 
-use super::feature::text;
 use super::{Function, live, pure};
 use crate::fme::call::{Call, Fault, Outcome, no_value, nulls_of};
 use crate::fme::on_demand::{as_text, is_blank};
 use crate::fme::operand::Operand;
 use crate::fme::time::{DateFormat, Interval, Moment, NANOS_A_SECOND, Purpose, Unit, parse_offset};
+use crate::values::Values;
 
 pub const FUNCTIONS: &[Function] = &[
     live("@DateTimeNow", "zone=local", "The date and time with its offset, in `local` time or `utc`", now),
@@ -56,15 +57,36 @@ fn interval(text: &str, index: usize) -> Outcome<Interval> {
 /// Changes the date in the first argument.
 fn change(call: &Call<'_>, mut change: impl FnMut(usize, Moment) -> Outcome<Moment>) -> Result<Operand> {
     let dates = call.operands[0].vector()?;
-    call.give_texts(None, |row, out| change(row, moment(&dates.get(row), 0)?).map(|moment| moment.write(out)))
+    typed(call.give_texts(None, |row, out| change(row, moment(&dates.get(row), 0)?).map(|moment| moment.write(out)))?)
+}
+
+/// Text in FME's form as dates, times or timestamps. A mixture stays text, and so does a time of day with an offset.
+fn typed(texts: Operand) -> Result<Operand> {
+    let Some(array) = texts.plain() else { return Ok(texts) };
+    let value = |text: Option<&str>| match text.map(Moment::parse) {
+        None => Some(Value::Null),
+        Some(Some(moment)) if moment.date.is_some() && moment.time.is_some() => moment.date_time().map(Value::DateTime),
+        Some(moment) => moment?.value(),
+    };
+    let Some(values) = array.as_string::<i32>().iter().map(value).collect::<Option<Vec<_>>>() else { return Ok(texts) };
+    let mut kinds = values.iter().filter(|value| value.is_present()).map(std::mem::discriminant);
+    let is_uniform = kinds.next().is_some_and(|first| kinds.all(|kind| kind == first));
+    Ok(if is_uniform { Values::collect(&values)?.into() } else { texts })
+}
+
+/// Whether the type of the function's result depends on the values.
+pub fn gives_dates(name: &str) -> bool {
+    ["@DateTimeParse", "@DateTimeAdd", "@DateTimeCast", "@DateTimeCreate", "@TimeZoneRemove", "@TimeZoneSet"]
+        .contains(&name)
 }
 
 fn now(call: &Call<'_>) -> Result<Operand> {
     let now = Local::now().fixed_offset();
     let in_utc = call.option(0, &[("local", false), ("utc", true)])?;
-    let mut written = Vec::new();
-    Moment::of_chrono(if in_utc { now.to_utc().fixed_offset() } else { now }).write(&mut written);
-    Ok(text(&String::from_utf8_lossy(&written)))
+    // Most formats hold no finer time than this.
+    let now = now.trunc_subsecs(3);
+    let now = Moment::of_chrono(if in_utc { now.to_utc().fixed_offset() } else { now });
+    Ok(Operand::Constant(now.date_time().map_or(Value::Null, Value::DateTime)))
 }
 
 fn timestamp(call: &Call<'_>) -> Result<Operand> {
@@ -88,13 +110,14 @@ fn parse(call: &Call<'_>) -> Result<Operand> {
     let (values, texts) = (call.operands[0].vector()?, call.texts(0)?);
     let mut formats =
         call.compiled(1, &call.invocation.date_format, |text| DateFormat::compile(text, Purpose::Reading))?;
-    call.give_texts(None, |row, out| {
+    let texts = call.give_texts(None, |row, out| {
         let text = Some(texts.get(row).trim()).filter(|text| !text.is_empty()).ok_or_else(|| no_value(0))?;
         // A reader may have recognised the date already, and then its spelling is gone.
         let format = formats.get(row)?;
         let date = Moment::of_typed(&values.get(row)).or_else(|| format.read(text));
         date.map(|date| date.write(out)).ok_or(Fault::Argument(0, "is not a date in that format"))
-    })
+    });
+    typed(texts?)
 }
 
 fn add(call: &Call<'_>) -> Result<Operand> {
@@ -160,7 +183,7 @@ fn from_parts(
 
 fn create(call: &Call<'_>) -> Result<Operand> {
     let offsets = call.texts(6)?;
-    from_parts(call, |row, parts, nanos, out| {
+    let texts = from_parts(call, |row, parts, nanos, out| {
         let offset = match offsets.get(row).trim() {
             "" => None,
             text => Some(parse_offset(text).ok_or(Fault::Argument(6, "is not an offset"))?),
@@ -172,7 +195,8 @@ fn create(call: &Call<'_>) -> Result<Operand> {
             .ok_or(OUT_OF_RANGE)?;
         Moment { date: Some(date), time: Some(Time(minute.0 + nanos as i64)), offset }.write(out);
         Ok(())
-    })
+    });
+    typed(texts?)
 }
 
 fn create_interval(call: &Call<'_>) -> Result<Operand> {

@@ -91,11 +91,11 @@ impl Schemas {
         }
     }
 
-    /// Looks at the layer's first feature, and gives the table without the attributes that describe.
-    pub fn without_descriptions(&mut self, table: Table) -> Result<Table> {
+    /// If `is_dynamic`, looks at the layer's first feature. It gives the table without the attributes that describe.
+    pub fn without_descriptions(&mut self, table: Table, is_dynamic: bool) -> Result<Table> {
         let (layer, may_describe) = (table.layer(), may_describe(table.layer()));
         if table.rows() > 0 && !self.of_first_features.contains_key(&layer.name) {
-            let schema = if may_describe { schema_in(&table, 0)? } else { None };
+            let schema = if may_describe && is_dynamic { schema_in(&table, 0)? } else { None };
             self.of_first_features.insert(layer.name.clone(), schema);
         }
         let describes = |attribute: &Attribute| {

@@ -136,8 +136,9 @@ impl Writing {
             .map(|name| if has_own_type && name.is_empty() { table.layer().name.clone() } else { name });
         let names = StringArray::from_iter_values(names);
         if let Some(row) = names.iter().position(|name| name.is_some_and(|name| name.trim().is_empty())) {
+            let names = Vec::from_iter(layer.attributes().into_iter().map(AttributePath::as_str)).join(" or ");
             let error =
-                Error::data("the name of this feature's layer would be empty; give the attribute a value first");
+                Error::data(format!("the name of this feature's layer would be empty; give {names} a value first"));
             return Err(RowOrigin::place_in(&table, error, Some(row)));
         }
         let schema_names = StringArray::from_iter_values(self.texts(self.schema_name.as_ref(), &table)?);
@@ -176,7 +177,11 @@ impl Writing {
         }
         let mut table = with_feature_type(&table, layer)?;
         if self.dynamic != Some(false) {
-            table = self.schemas.without_descriptions(table)?;
+            if self.dynamic.is_none() && table.rows() > 0 && may_describe(table.layer()) {
+                let text = "the schema in attribute{} is left out; dynamic = true would use it, and false write it";
+                self.context.session.note(&format!("{}: {text}", self.context.name));
+            }
+            table = self.schemas.without_descriptions(table, self.dynamic.is_some())?;
         }
         if self.streams {
             self.outflow.write(table, self.inputs[input].declared.clone())

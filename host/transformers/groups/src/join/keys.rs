@@ -72,7 +72,8 @@ impl JoinKeys {
     pub fn warn_of_absent_attributes(&self, context: &Context, ports: &[&str]) {
         for ((paths, found), port) in self.paths.iter().zip(&self.found).zip(ports) {
             for (path, _) in paths.iter().zip(found.iter().flatten()).filter(|(_, found)| !**found) {
-                context.warn(&format!("no feature at {port} has the attribute \"{path}\""), 0);
+                context
+                    .warn(&format!("no feature at {port} has the attribute \"{path}\", so they all have one key"), 0);
             }
         }
     }

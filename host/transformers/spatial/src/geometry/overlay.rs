@@ -15,11 +15,15 @@ use i_overlay::i_float::int::point::IntPoint;
 use super::parts::{Path, between};
 use super::{Parts, Role, Sequence, Shape, Tree, envelope_of, nearest_on, sequences};
 
-/// Each polygon of the union, as WKB.
+/// Each polygon of the union, as WKB. Where only some areas have Z or M, the others get 0.
 pub(crate) fn union(areas: &[&[u8]]) -> Vec<Vec<u8>> {
     let extent = areas.iter().fold(Envelope::EMPTY, |all, wkb| all.union(&Shape::envelope_of(wkb)));
     let overlaying = Overlaying::new(areas, &extent);
-    let as_wkb = |rings| {
+    let is_mixed =
+        areas.iter().flat_map(|wkb| rings(wkb)).any(|ring| ring.vertices.dimensions() != overlaying.dimensions);
+    let as_wkb = |mut rings: Vec<Path>| {
+        let ordinates = rings.iter_mut().flatten().flat_map(|vertex| [&mut vertex.z, &mut vertex.m]);
+        ordinates.filter(|ordinate| is_mixed && ordinate.is_nan()).for_each(|ordinate| *ordinate = 0.0);
         let mut wkb = Vec::new();
         Parts { polygons: vec![rings], ..Parts::without_any(overlaying.dimensions) }.write(false, &mut wkb);
         wkb
