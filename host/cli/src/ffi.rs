@@ -1,4 +1,4 @@
-//! What the standard library cannot do with signals.
+//! What the standard library cannot do with signals and the allocator.
 #![allow(unsafe_code)]
 
 /// Calls `install`, which handles SIGINT, SIGTERM and SIGHUP, and then ignores again those that were ignored, as SIGHUP
@@ -23,4 +23,14 @@ pub fn keeping_ignored_signals(install: impl FnOnce()) {
 #[cfg(not(unix))]
 pub fn keeping_ignored_signals(install: impl FnOnce()) {
     install();
+}
+
+/// Has glibc keep freed memory for the next table, as fresh pages cost more than filling them does.
+pub fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these only set thresholds, and no other thread has been started.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 8 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 24 << 20);
+    }
 }

@@ -75,6 +75,7 @@ fn main() -> ExitCode {
     if let Some(status) = isolated_plugin::run_if_asked() {
         return status;
     }
+    ffi::keep_freed_memory();
     let (words, job_command) = macros::spelled_out(env::args_os().collect(), Arguments::command());
     if let Some(status) =
         job_command.filter(|own| *own == "exchange").and_then(|_| exchange::supervise_if_asked(&words))

@@ -22,6 +22,7 @@ mod identify;
 mod report;
 mod sample;
 mod transformation;
+mod transverse_mercator;
 
 pub use crs::{Crs, Form};
 pub use error::{CrsError, PointError};

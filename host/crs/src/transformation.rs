@@ -8,6 +8,7 @@ use crate::equivalence::has_own_shift;
 use crate::ffi::{Object, Portable, with_context};
 use crate::report::{self, Report};
 use crate::sample::Sample;
+use crate::transverse_mercator::{LANES, TransverseMercator};
 use crate::{Crs, CrsError, PointError};
 
 /// Takes x, y (longitude first) from one coordinate system to another. Any number of threads may use it at once.
@@ -15,6 +16,7 @@ pub struct Transformation {
     from: Crs,
     to: Crs,
     swaps: Swaps,
+    shortcut: Option<TransverseMercator>,
     /// Only ever copied or asked about, so that a thread which needs a worker never waits for a batch.
     prototype: Mutex<Portable>,
     idle_workers: Mutex<Vec<Worker>>,
@@ -71,9 +73,15 @@ fn has_north_first(crs: &Object) -> bool {
 impl Transformation {
     /// Finds the operations between two systems. Each point gets the most accurate one that covers it.
     pub fn new(from: &Crs, to: &Crs) -> Result<Self, CrsError> {
-        let (prototype, swaps) = with_context(|context| {
+        let (prototype, swaps, shortcut) = with_context(|context| {
             let (operation, swaps) = connect(&from.object(context)?, &to.object(context)?)?;
-            Ok((Portable::copy_of(&operation)?, swaps))
+            let exact = |[x, y]: [f64; 2]| {
+                let [x, y, _] = swaps.apply(&operation, [x, y, 0.0]);
+                [x, y]
+            };
+            let prototype = Portable::copy_of(&operation)?;
+            let pipeline = (!operation.name().is_empty()).then(|| operation.pipeline()).flatten();
+            Ok((prototype, swaps, pipeline.and_then(|pipeline| TransverseMercator::of(&pipeline, exact))))
         })
         .map_err(|reason| CrsError::NoTransformation {
             from: from.to_string(),
@@ -84,6 +92,7 @@ impl Transformation {
             from: from.clone(),
             to: to.clone(),
             swaps,
+            shortcut,
             prototype: Mutex::new(prototype),
             idle_workers: Mutex::default(),
         })
@@ -98,8 +107,20 @@ impl Transformation {
         }
         let mut worker = self.worker().map_err(|reason| PointError { index: 0, reason })?;
         let result = worker.operation.with(|operation| {
-            for (index, point) in points.iter_mut().enumerate() {
-                let [x, y, z] = *point;
+            let (mut xs, mut ys) = ([0.0; LANES], [0.0; LANES]);
+            for index in 0..points.len() {
+                let [x, y, z] = points[index];
+                if let Some(shortcut) = &self.shortcut {
+                    if index % LANES == 0 {
+                        (0..LANES).zip(&points[index..]).for_each(|(lane, point)| [xs[lane], ys[lane], _] = *point);
+                        shortcut.project(&mut xs, &mut ys);
+                    }
+                    if shortcut.reaches(x, y) && !z.is_infinite() {
+                        worker.sample.offer([x, y]);
+                        points[index] = [xs[index % LANES], ys[index % LANES], z];
+                        continue;
+                    }
+                }
                 if x.is_nan() || y.is_nan() {
                     continue;
                 }
@@ -109,7 +130,7 @@ impl Transformation {
                     return Err(PointError { index, reason: self.explain(operation, input) });
                 }
                 worker.sample.offer([x, y]);
-                *point = [output[0], output[1], if z.is_nan() { z } else { output[2] }];
+                points[index] = [output[0], output[1], if z.is_nan() { z } else { output[2] }];
             }
             Ok(())
         });

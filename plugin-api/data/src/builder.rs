@@ -115,6 +115,16 @@ impl ColumnBuilder {
         Ok(())
     }
 
+    /// Adds text to a text column, and leaves it to [`ColumnBuilder::finish`] to fail if it is not UTF-8. One check of
+    /// the whole column is much quicker than one of each value.
+    #[inline]
+    pub fn push_utf8(&mut self, text: &[u8]) -> Result<(), Mismatch> {
+        let Store::Text(texts) = &mut self.store else { return Err(Mismatch) };
+        texts.push_with(|out| out.extend_from_slice(text));
+        self.nulls.append_non_null();
+        Ok(())
+    }
+
     /// Adds any value. A [`Value::Json`] goes into a JSON column as it is, so it must be valid JSON.
     pub fn push(&mut self, value: &Value<'_>) -> Result<(), Mismatch> {
         match value {

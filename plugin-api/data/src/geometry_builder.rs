@@ -1,7 +1,6 @@
 //! Fills a geometry column by writing WKB straight into its buffer.
 
-use arrow_array::types::ByteArrayType;
-use arrow_array::{BinaryArray, GenericByteArray};
+use arrow_array::BinaryArray;
 use arrow_buffer::{NullBuffer, NullBufferBuilder, OffsetBuffer};
 
 use crate::{Error, Result};
@@ -34,14 +33,11 @@ impl Runs {
         }
     }
 
-    pub(crate) fn finish<T: ByteArrayType<Offset = i32>>(
-        self,
-        nulls: Option<NullBuffer>,
-    ) -> Result<GenericByteArray<T>> {
+    pub(crate) fn finish(self, nulls: Option<NullBuffer>) -> Result<BinaryArray> {
         if i32::try_from(self.bytes.len()).is_err() {
             return Err(Error::unsupported("one column of one batch of features holds more than 2 GiB"));
         }
-        Ok(GenericByteArray::try_new(OffsetBuffer::new(self.offsets.into()), self.bytes.into(), nulls)?)
+        Ok(BinaryArray::try_new(OffsetBuffer::new(self.offsets.into()), self.bytes.into(), nulls)?)
     }
 }
 

@@ -6,8 +6,11 @@ const EXACT_INTEGERS: u64 = 1 << f64::MANTISSA_DIGITS;
 /// Any decimal number of this many digits survives in a double.
 const SAFE_DIGITS: usize = f64::DIGITS as usize;
 
+const ONES: u64 = u64::from_le_bytes([1; 8]);
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+
 /// A whole number in its plain spelling. `007`, `+7` and `-0` are not, since the spelling would be lost.
-#[inline]
+#[inline(always)]
 pub fn parse_integer(text: &[u8]) -> Option<i64> {
     let (negative, digits) = match text {
         [b'-', digits @ ..] => (true, digits),
@@ -16,7 +19,10 @@ pub fn parse_integer(text: &[u8]) -> Option<i64> {
     if digits.is_empty() || digits.len() > 19 || (digits[0] == b'0' && text.len() > 1) {
         return None;
     }
-    let mut magnitude = 0u64;
+    // Eight digits at a time, and the few that are left over one by one.
+    let (eights, digits) = digits.as_chunks();
+    let mut magnitude =
+        eights.iter().try_fold(0, |sum, eight| Some(sum * 100_000_000 + eight_digits(u64::from_le_bytes(*eight))?))?;
     for byte in digits {
         let digit = byte.wrapping_sub(b'0');
         if digit > 9 {
@@ -25,6 +31,49 @@ pub fn parse_integer(text: &[u8]) -> Option<i64> {
         magnitude = magnitude * 10 + u64::from(digit);
     }
     if negative { 0i64.checked_sub_unsigned(magnitude) } else { i64::try_from(magnitude).ok() }
+}
+
+/// The number that eight ASCII digits spell, the first in the lowest byte.
+#[inline(always)]
+fn eight_digits(word: u64) -> Option<u64> {
+    let digits = word ^ ZEROS;
+    if (digits | digits.wrapping_add(ONES * 0x76)) & (ONES * 0x80) != 0 {
+        return None;
+    }
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
+}
+
+/// A number such as `-12.5` with at most 15 digits, which is most reals in most files. Its digits and its power of ten
+/// are both exact in a double, so one division rounds correctly. No branch depends on how many digits there are.
+#[inline(always)]
+pub fn parse_short_real(text: &[u8]) -> Option<f64> {
+    const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    let length = unsigned.len();
+    // Loads that overlap give all the bytes without reading past the end.
+    let (start, end, width) = match (unsigned.first_chunk(), unsigned.last_chunk(), unsigned) {
+        _ if length > 16 => return None,
+        (Some(start), Some(end), _) => (u64::from_le_bytes(*start), u64::from_le_bytes(*end), 8),
+        (.., [a, b, _]) => (u64::from(*a) | u64::from(*b) << 8, unsigned[2].into(), 1),
+        _ => {
+            (u32::from_le_bytes(*unsigned.first_chunk()?).into(), u32::from_le_bytes(*unsigned.last_chunk()?).into(), 4)
+        }
+    };
+    // A longer whole part is left to the full parser.
+    let others = start ^ (ONES * u64::from(b'.'));
+    let point = (others.wrapping_sub(ONES) & !others & (ONES * 0x80)).trailing_zeros() as usize / 8;
+    if point == 0 || point >= (length - 1).min(8) || (unsigned[0] == b'0' && point > 1) {
+        return None;
+    }
+    let bytes = u128::from(start) | u128::from(end) << (8 * (length - width));
+    let whole = u128::from(start & ((1 << (8 * point)) - 1));
+    let digits = (bytes >> (8 * point + 8) << (8 * point) | whole) << (8 * (17 - length));
+    let digits = digits | (u128::from(ZEROS) << 64 | u128::from(ZEROS)) >> (8 * (length - 1));
+    let units = eight_digits(digits as u64)? * 100_000_000 + eight_digits((digits >> 64) as u64)?;
+    let magnitude = units as i64 as f64 / POWERS.get(length - point - 1)?;
+    Some(if length < text.len() { -magnitude } else { magnitude })
 }
 
 /// A decimal number whose digits survive in a double: `1.50` and `-2e3`, but not `02134`, `+49`, `nan` or twenty digits of pi.

@@ -1,11 +1,16 @@
 //! Dates and times, in the units of their columns, and their ISO 8601 text.
 
-use chrono::{Datelike, NaiveDate};
-
 use crate::number::write_integer;
 
 const SECONDS_A_DAY: i64 = 86_400;
 const NANOS_A_SECOND: i64 = 1_000_000_000;
+/// The calendar repeats after 400 years of so many days.
+const CYCLE_DAYS: i32 = 146_097;
+/// From 0000-03-01.
+const DAYS_BEFORE_1970: i32 = 719_468;
+const MOST_YEARS: u32 = 262_142;
+/// Enough to make every year positive.
+const CYCLES_BEFORE: i32 = 700;
 
 /// A day of the proleptic Gregorian calendar, counted from 1970-01-01.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,17 +39,30 @@ fn two_digits(number: u32) -> [u8; 2] {
 }
 
 impl Date {
+    /// The calendar's arithmetic is written out, because chrono's cannot be inlined and showed in every profile.
     #[inline]
     pub fn new(year: i32, month: u32, day: u32) -> Option<Self> {
-        NaiveDate::from_ymd_opt(year, month, day).map(|date| Self(date.to_epoch_days()))
+        let is_leap = || year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+        let length = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31].get(month.wrapping_sub(1) as usize)?;
+        if year.unsigned_abs() > MOST_YEARS || day == 0 || (day > *length && !(month == 2 && day == 29 && is_leap())) {
+            return None;
+        }
+        // Years begin in March, so that the leap day is their last.
+        let is_early = u32::from(month < 3);
+        let (years, months) = ((year + 400 * CYCLES_BEFORE) as u32 - is_early, month + 12 * is_early - 3);
+        let days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 1;
+        Some(Self(days as i32 - CYCLE_DAYS * CYCLES_BEFORE - DAYS_BEFORE_1970))
     }
 
     #[inline]
     pub fn year_month_day(self) -> (i32, u32, u32) {
-        // The calendar repeats every 400 years, which keeps any day within chrono's range.
-        const CYCLE: i32 = 146_097;
-        let date = NaiveDate::from_epoch_days(self.0.rem_euclid(CYCLE)).unwrap_or_default();
-        (date.year() + self.0.div_euclid(CYCLE) * 400, date.month(), date.day())
+        let days = i64::from(self.0) + i64::from(DAYS_BEFORE_1970);
+        let (cycles, day) = (days.div_euclid(CYCLE_DAYS.into()) as i32, days.rem_euclid(CYCLE_DAYS.into()) as u32);
+        let years = (day - day / 1460 + day / 36_524 - day / 146_096) / 365;
+        let day = day - (365 * years + years / 4 - years / 100);
+        let months = (5 * day + 2) / 153;
+        let is_early = u32::from(months >= 10);
+        (cycles * 400 + (years + is_early) as i32, months + 3 - 12 * is_early, day - (153 * months + 2) / 5 + 1)
     }
 
     /// Reads `YYYY-MM-DD`, if that day exists.
@@ -208,5 +226,17 @@ mod tests {
         ] {
             assert_eq!(DateTime::parse(text.as_bytes()), None, "{text}");
         }
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn the_calendar_is_chronos() {
+    use chrono::{Datelike, NaiveDate};
+    for days in (-900_000..900_000).chain([-90_000_000, 90_000_000]) {
+        let date = NaiveDate::from_epoch_days(days).unwrap();
+        let (year, month, day) = (date.year(), date.month(), date.day());
+        assert_eq!((Date(days).year_month_day(), Date::new(year, month, day)), ((year, month, day), Some(Date(days))));
+        assert_eq!(Date::new(year, month, day + 1).is_some(), NaiveDate::from_ymd_opt(year, month, day + 1).is_some());
     }
 }

@@ -35,9 +35,7 @@ impl SourceFile {
     /// Exactly `length` bytes from `offset`.
     pub fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
         self.check_range(offset, length)?;
-        let mut bytes = vec![0; length];
-        self.read_into(offset, &mut bytes)?;
-        Ok(bytes)
+        read_new(&self.file, offset, length).map_err(|error| Error::io(error).in_file(&self.path).at_byte(offset))
     }
 
     /// At most `length` bytes from `offset`; fewer at the end of the file.
@@ -60,6 +58,28 @@ impl SourceFile {
             format!("the file is cut short: {length} bytes are needed here, but it ends at byte {}", self.size);
         Err(Error::data(message).in_file(&self.path).at_byte(offset))
     }
+}
+
+/// The memory is not filled with zeros first, which would take half as long as the reading.
+#[cfg(unix)]
+fn read_new(file: &File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length);
+    while bytes.len() < length {
+        let position = offset + bytes.len() as u64;
+        match rustix::io::pread(file, rustix::buffer::spare_capacity(&mut bytes), position) {
+            Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
+            Ok(_) | Err(rustix::io::Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    bytes.truncate(length);
+    Ok(bytes)
+}
+
+#[cfg(windows)]
+fn read_new(file: &File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; length];
+    read_exact_at(file, &mut bytes, offset).map(|()| bytes)
 }
 
 #[cfg(unix)]

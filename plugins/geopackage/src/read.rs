@@ -8,6 +8,7 @@ mod index;
 mod layers;
 mod left_behind;
 mod metadata;
+mod pages;
 mod part;
 mod properties;
 mod rows;

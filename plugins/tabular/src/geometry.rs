@@ -120,6 +120,14 @@ fn any_ordinate(text: &[u8], mark: Option<Decimal>) -> Option<f64> {
     numbers::coordinate(text, marks[0]).or_else(|| numbers::coordinate(text, marks[1]))
 }
 
+#[inline(always)]
+fn plain_ordinate(row: &impl Fields, column: usize) -> Option<f64> {
+    match row.number(column) {
+        None => numbers::short_real(row.text(column)?.as_bytes()),
+        stored => stored,
+    }
+}
+
 #[inline]
 fn is_beyond_degrees(x: f64, y: f64) -> bool {
     x.abs() > 360.0 || y.abs() > 90.0
@@ -160,8 +168,9 @@ impl GeometryEvidence {
     #[inline]
     pub fn observe(&mut self, source: GeometrySource, row: &impl Fields, mark: Option<Decimal>, wkb: &mut Vec<u8>) {
         if let GeometrySource::Points(PointColumns { x, y, z, is_lon_lat }) = source {
-            let plain = |column| row.number(column).or_else(|| numbers::short_real(row.text(column)?.as_bytes()));
-            if let (Some(x), Some(y), true) = (plain(x), plain(y), z.is_none() && mark != Some(Decimal::Comma)) {
+            if let (Some(x), Some(y), true) =
+                (plain_ordinate(row, x), plain_ordinate(row, y), z.is_none() && mark != Some(Decimal::Comma))
+            {
                 self.types.insert(GeometryType::new(Kind::Point, Dimensions::XY));
                 self.beyond_degrees = self.beyond_degrees.or(is_beyond_degrees(x, y).then_some(row.offset()));
                 return;

@@ -1,6 +1,7 @@
 //! Numbers as each country writes them.
 
 use geoferry_plugin::Value;
+pub use geoferry_plugin::number::parse_short_real as short_real;
 use geoferry_plugin::number::{parse_integer, parse_real};
 
 use crate::settings::Decimal;
@@ -30,31 +31,6 @@ pub fn read(text: &[u8], mark: Decimal) -> Option<(Value<'static>, Grouping)> {
     let mut buffer = [0; LONGEST_NUMBER];
     let (respelled, grouping) = respell(text, mark, &mut buffer)?;
     Some((plain(respelled)?, grouping))
-}
-
-/// A number such as `-12.5` with at most 15 digits, which is most reals in most files. Its digits and its power of ten
-/// are both exact in a double, so one division rounds correctly.
-#[inline(always)]
-pub fn short_real(text: &[u8]) -> Option<f64> {
-    const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-    if unsigned.len() > POWERS.len() + 1 {
-        return None;
-    }
-    let (mut digits, mut point) = (0i64, 0);
-    while let digit @ 0..=9 = unsigned.get(point)?.wrapping_sub(b'0') {
-        (digits, point) = (digits * 10 + i64::from(digit), point + 1);
-    }
-    let [b'.', fraction @ ..] = &unsigned[point..] else { return None };
-    if point == 0 || fraction.is_empty() || (unsigned[0] == b'0' && point > 1) {
-        return None;
-    }
-    for byte in fraction {
-        let digit @ 0..=9 = byte.wrapping_sub(b'0') else { return None };
-        digits = digits * 10 + i64::from(digit);
-    }
-    let magnitude = digits as f64 / POWERS.get(fraction.len())?;
-    Some(if unsigned.len() < text.len() { -magnitude } else { magnitude })
 }
 
 /// The values that the writer spells in letters.
@@ -165,6 +141,7 @@ mod tests {
             let mut text = format!("{:020}", state >> 8)[4..][..2 + (state >> 60) as usize % 15].to_owned();
             let fits = text.len() <= 15;
             text.insert(1 + (state >> 40) as usize % (text.len() - 1), '.');
+            let fits = fits && text.find('.') < Some(8);
             for text in [format!("-{text}"), text] {
                 let expected = parse_real(text.as_bytes()).filter(|_| fits);
                 assert_eq!(short_real(text.as_bytes()).map(f64::to_bits), expected.map(f64::to_bits), "{text}");

@@ -77,6 +77,12 @@ impl Object<'_> {
         [x, y, z]
     }
 
+    /// Its steps as a PROJ string, unless it picks among several operations.
+    pub fn pipeline(&self) -> Option<String> {
+        // SAFETY: the handles are live, the options may be null, and the object owns the string until the next export.
+        unsafe { owned(proj_as_proj_string(self.context.raw(), self.raw(), PJ_PROJ_STRING_TYPE_PJ_PROJ_5, null())) }
+    }
+
     /// Why `apply` fails on this point.
     pub fn failure(&self, point: [f64; 3]) -> Option<String> {
         // SAFETY: the object is live.

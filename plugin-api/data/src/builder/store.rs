@@ -9,6 +9,7 @@ use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, FieldRef, Fields, TimeUnit};
 
 use super::{ColumnBuilder, Mismatch};
+use crate::ffi::as_texts;
 use crate::geometry_builder::Runs;
 use crate::number::{integer_as_real, parse_decimal, parse_real, real_as_integer};
 use crate::{Encoding, Error, Result, Value};
@@ -189,8 +190,10 @@ impl Store {
             Self::Decimal { units, digits, scale } => {
                 Arc::new(array::<Decimal128Type>(units, nulls).with_precision_and_scale(digits, scale)?)
             }
-            Self::Text(runs) | Self::Json(runs) => Arc::new(runs.finish::<Utf8Type>(nulls)?),
-            Self::Bytes(runs) => Arc::new(runs.finish::<BinaryType>(nulls)?),
+            Self::Text(runs) | Self::Json(runs) => {
+                Arc::new(as_texts(runs.finish(nulls)?).ok_or_else(|| Error::data("the text is not UTF-8"))?)
+            }
+            Self::Bytes(runs) => Arc::new(runs.finish(nulls)?),
             Self::Date(days) => Arc::new(array::<Date32Type>(days, nulls)),
             Self::Time { ticks, unit: TimeUnit::Nanosecond } => Arc::new(array::<Time64NanosecondType>(ticks, nulls)),
             Self::Time { ticks, .. } => Arc::new(array::<Time64MicrosecondType>(ticks, nulls)),

@@ -4,10 +4,12 @@ use std::mem::{replace, transmute};
 use std::sync::Arc;
 
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi_and_data_type};
-use arrow_array::{Array, RecordBatch, RecordBatchOptions, StructArray};
-use arrow_schema::{DataType, Schema};
+use arrow_array::{Array, BinaryArray, RecordBatch, RecordBatchOptions, StructArray};
+use arrow_data::ArrayData;
+use arrow_schema::{ArrowError, DataType, Schema};
 use geoferry_abi::{ArrowArray, ArrowSchema, GfTable};
 
+use super::as_texts;
 use super::structure::{check_array, check_schema};
 use crate::{Error, Result};
 
@@ -90,7 +92,7 @@ pub unsafe fn batch_from_c(table: &mut GfTable, trust: Trust) -> Result<RecordBa
     data.align_buffers();
     if trust == Trust::Unchecked {
         for (field, column) in schema.fields().iter().zip(data.child_data()) {
-            column.validate_full().map_err(|error| Error::bug(error).in_column(field.name()))?;
+            check_column(column).map_err(|error| Error::bug(error).in_column(field.name()))?;
         }
         data.validate_data()?;
         if data.null_count() > 0 {
@@ -100,4 +102,11 @@ pub unsafe fn batch_from_c(table: &mut GfTable, trust: Trust) -> Result<RecordBa
     let rows = StructArray::from(data);
     let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
     Ok(RecordBatch::try_new_with_options(Arc::new(schema), rows.into_parts().1, &options)?)
+}
+
+/// Arrow's own check has the last word, and words the error.
+fn check_column(column: &ArrayData) -> Result<(), ArrowError> {
+    let as_bytes = || column.clone().into_builder().data_type(DataType::Binary).build().ok().map(BinaryArray::from);
+    let is_sound_text = *column.data_type() == DataType::Utf8 && as_bytes().and_then(as_texts).is_some();
+    if is_sound_text { Ok(()) } else { column.validate_full() }
 }

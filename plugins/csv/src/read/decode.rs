@@ -132,9 +132,8 @@ fn push_typed(
     let pushed = match shortcut {
         Shortcut::Integer => number::parse_integer(text).map(|integer| builder.push_integer(integer)),
         // The survey has checked that the digits survive.
-        Shortcut::Real => {
-            short_real(text).or_else(|| fast_float2::parse(text).ok()).map(|real| builder.push_real(real))
-        }
+        Shortcut::Real if let Some(real) = short_real(text) => Some(builder.push_real(real)),
+        Shortcut::Real => fast_float2::parse(text).ok().map(|real| builder.push_real(real)),
         Shortcut::Date => Date::parse(text).map(|date| builder.push_date(date)),
         Shortcut::None => None,
     };

@@ -150,7 +150,7 @@ impl<'a> Records<'a> {
     fn quoted(&self, start: usize, quote: usize) -> Result<(Field, usize), Malformed> {
         let (mut close, mut quoting) = (quote + 1, Quoting::Plain);
         loop {
-            close += memchr(b'"', &self.text[close..]).ok_or(Malformed::Open(quote))?;
+            close = self.next_quote(close).ok_or(Malformed::Open(quote))?;
             if self.text.get(close + 1) != Some(&b'"') {
                 break;
             }
@@ -165,6 +165,21 @@ impl<'a> Records<'a> {
         } else {
             Err(Malformed::Stray(quote))
         }
+    }
+
+    /// As with [`Records::field_end`], the first bytes are searched as words.
+    #[inline(always)]
+    fn next_quote(&self, at: usize) -> Option<usize> {
+        if let Some(bytes) = self.text[at..].first_chunk::<24>() {
+            let found = bytes.as_chunks().0.iter().rev().fold(0, |later, word| {
+                let own = first_match(matches(u64::from_le_bytes(*word), b'"'));
+                if own < 8 { own } else { 8 + later }
+            });
+            if found < bytes.len() {
+                return Some(at + found);
+            }
+        }
+        memchr(b'"', &self.text[at..]).map(|length| at + length)
     }
 
     #[inline]
@@ -183,19 +198,27 @@ impl<'a> Records<'a> {
     /// Most fields are too short to repay a call of `memchr`, so their first bytes are searched as two words.
     #[inline(always)]
     fn field_end(&self, mut at: usize) -> usize {
-        const ONES: u64 = u64::from_le_bytes([1; 8]);
         for _ in 0..2 {
             let Some(word) = self.text[at..].first_chunk().map(|bytes| u64::from_le_bytes(*bytes)) else { break };
-            let matches = |byte: u8| {
-                let difference = word ^ (ONES * u64::from(byte));
-                difference.wrapping_sub(ONES) & !difference & (ONES << 7)
-            };
-            let found = matches(self.dialect.separator) | matches(b'\n') | matches(b'\r');
+            let found = matches(word, self.dialect.separator) | matches(word, b'\n') | matches(word, b'\r');
             if found != 0 {
-                return at + found.trailing_zeros() as usize / 8;
+                return at + first_match(found);
             }
             at += 8;
         }
         memchr3(self.dialect.separator, b'\n', b'\r', &self.text[at..]).map_or(self.text.len(), |length| at + length)
     }
+}
+
+/// The high bit of the first of the word's bytes that equals `byte`, and perhaps of later ones.
+#[inline(always)]
+fn matches(word: u64, byte: u8) -> u64 {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let difference = word ^ (ONES * u64::from(byte));
+    difference.wrapping_sub(ONES) & !difference & (ONES << 7)
+}
+
+#[inline(always)]
+fn first_match(matches: u64) -> usize {
+    matches.trailing_zeros() as usize / 8
 }

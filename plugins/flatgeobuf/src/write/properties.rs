@@ -18,6 +18,7 @@ pub fn write(value: &Value<'_>, column_type: ColumnType, out: &mut Vec<u8>) -> O
         }
         (ColumnType::Double, Value::Real(real)) => out.extend_from_slice(&real.to_le_bytes()),
         (ColumnType::String, Value::Text(text)) => sized(out, |out| out.extend_from_slice(text.as_bytes())),
+        (ColumnType::DateTime, Value::Date(date)) if DAYS.contains(&date.0) => sized(out, |out| date.write(out)),
         _ => return convert(value, column_type, out),
     }
     Some(())

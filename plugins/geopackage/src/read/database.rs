@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use geoferry_plugin::{Context, ErrorKind, Result};
+use geoferry_plugin::{Context, ErrorKind, Result, SourceFile};
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, Statement};
 
@@ -17,6 +17,8 @@ pub struct Database {
     path: PathBuf,
     parameters: &'static str,
     idle: Mutex<Vec<Connection>>,
+    /// It closes after the connections, because closing any handle would drop their locks.
+    file: Option<Arc<SourceFile>>,
     context: Context,
     /// Names in lower case. They are read once, as `sqlite_master` has no index.
     virtual_tables: HashSet<String>,
@@ -31,17 +33,19 @@ impl Database {
         let has_log = log_sizes(path).next().is_some();
         // Otherwise SQLite would make a log, which fails in a read-only folder and is left behind in any other.
         let parameters = if uses_wal && !has_log { "mode=ro&immutable=1" } else { "mode=ro" };
+        let file = Arc::new(SourceFile::open(path)?);
         match Self::at(path.to_owned(), parameters, context) {
             Err(error) if has_log && error.kind() == ErrorKind::Io && !is_locked(&error) => {
                 Self::recovered_copy(&path.canonicalize()?, context)
             }
+            Ok(database) if !has_log => Ok(Self { file: Some(file), ..database }),
             opened => opened,
         }
     }
 
     fn at(path: PathBuf, parameters: &'static str, context: &Context) -> Result<Self> {
         let (idle, virtual_tables, triggers) = Default::default();
-        let database = Self { path, parameters, idle, context: context.clone(), virtual_tables, triggers };
+        let database = Self { path, parameters, idle, file: None, context: context.clone(), virtual_tables, triggers };
         let names = |kind: &str| {
             let sql = "SELECT lower(name) FROM sqlite_master WHERE type = ? AND NOT coalesce(rootpage, 0)";
             database.with(|connection| connection.all(sql, [kind], |row| row.get(0))).map(HashSet::from_iter)
@@ -52,6 +56,15 @@ impl Database {
     /// The bytes of the file and its logs.
     pub fn size(&self) -> Result<u64> {
         Ok(self.path.metadata()?.len() + log_sizes(&self.path).sum::<u64>())
+    }
+
+    /// The file, if no log holds a part of the database. A connection's open transaction keeps it from changing.
+    pub fn whole_file(&self) -> Option<Arc<SourceFile>> {
+        self.file.clone()
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
     }
 
     pub fn is_virtual(&self, table: &str) -> bool {

@@ -3,10 +3,12 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use geoferry_plugin::{Error, Result};
+use geoferry_plugin::{Context, Error, OrderedTasks, Result};
 use rusqlite::Connection;
 
 use super::database::Database;
+use super::pages::Pages;
+use crate::liveness::keep_alive;
 use crate::sqlite::{Explained, Queries};
 
 /// The size to aim for in a table.
@@ -23,12 +25,27 @@ pub struct RowSet {
     pub rowids: RangeInclusive<i64>,
     pub table: String,
     pub rowid: String,
+    /// The quick way to the rows, where there is one.
+    pub pages: Option<Arc<Pages>>,
 }
 
 impl RowSet {
     pub fn of(database: Arc<Database>, table: &str, rowid: &str, columns: Vec<String>) -> Result<Self> {
+        Self::with_pages(database, table, rowid, columns, None)
+    }
+
+    pub fn with_pages(
+        database: Arc<Database>,
+        table: &str,
+        rowid: &str,
+        columns: Vec<String>,
+        pages: Option<Pages>,
+    ) -> Result<Self> {
+        let pages = pages.map(Arc::new);
+        let counted = pages.as_ref().map(|pages| count_rows(pages, database.context())).transpose()?.flatten();
         let [count, first, last] = ["count(*)".into(), format!("min({rowid})"), format!("max({rowid})")]
             .map(|figure| format!("coalesce((SELECT {figure} FROM {table} NOT INDEXED), 0)"));
+        let count = counted.map_or(count, |count| count.to_string());
         let (count, first, last) = database.with(|connection| {
             let figures = connection.query_row(&format!("SELECT {count}, {first}, {last}"), [], |row| row.try_into());
             figures.explained().map_err(|error| match first_unreadable_row(connection, table) {
@@ -36,7 +53,15 @@ impl RowSet {
                 None => error,
             })
         })?;
-        Ok(Self { database, columns, count, rowids: first..=last, table: table.into(), rowid: rowid.into() })
+        Ok(Self {
+            database,
+            columns,
+            count,
+            rowids: first..=last,
+            table: table.into(),
+            rowid: rowid.into(),
+            pages: counted.and(pages),
+        })
     }
 
     pub fn query_for_all(&self) -> String {
@@ -80,6 +105,17 @@ impl RowSet {
         let counted = connection.first(&sql, [rowid], |row| row.get(0)).ok().flatten();
         counted.unwrap_or_else(|| rowid.abs_diff(*self.rowids.start())).saturating_add(1)
     }
+}
+
+/// On all cores, and from the first bytes of each page alone.
+fn count_rows(pages: &Arc<Pages>, context: &Context) -> Result<Option<u64>> {
+    const LEAVES_A_TASK: usize = 8192;
+    let (mut tasks, all) = (OrderedTasks::new(context), pages.leaf_count());
+    for first in (0..all).step_by(LEAVES_A_TASK) {
+        let pages = pages.clone();
+        tasks.push(move || Ok(pages.count_rows(first..all.min(first + LEAVES_A_TASK))));
+    }
+    std::iter::from_fn(|| keep_alive(context).and_then(|()| tasks.pop()).transpose()).sum()
 }
 
 /// Where the damage lies in a table that could not be counted.

@@ -11,6 +11,7 @@ use super::cell::Reading;
 use super::contents::Entry;
 use super::database::{Database, copy_of};
 use super::index::Index;
+use super::pages::Pages;
 use super::rows::{RowSet, TABLE_BYTES};
 use super::survey::{Survey, survey};
 use super::user_sql;
@@ -74,7 +75,9 @@ pub fn describe(
     let names = columns.iter().map(|column| &column.name).chain(geometry.as_ref().map(|geometry| &geometry.name));
     let names: Vec<String> = names.map(|name| quoted(name)).collect();
     let (rows, copied_verdict) = match &rowid {
-        Some(rowid) => (RowSet::of(database.clone(), &quoted(table), rowid, names)?, None),
+        Some(rowid) => {
+            (RowSet::with_pages(database.clone(), &quoted(table), rowid, names, Pages::of(database, table)?)?, None)
+        }
         None => {
             database.with(|connection| copied(connection, database.size()?, &quoted(table), names, clause, context))?
         }

@@ -1,5 +1,6 @@
 //! Turns `.dbf` records into columns.
 
+use geoferry_plugin::arrow_array::cast::AsArray;
 use geoferry_plugin::{Attribute, Column, ColumnBuilder, Context, DateTime, Error, Result, Value};
 
 use super::dbf::{Dbf, Field, FieldType, Records};
@@ -20,6 +21,11 @@ pub fn decode(
 ) -> Result<Vec<Column>> {
     let (mut columns, mut memo_bytes) = (Vec::with_capacity(attributes.len()), 0);
     for (field, attribute) in dbf.fields.iter().zip(attributes) {
+        let is_plain_text = field.field_type == FieldType::Text && dbf.charset.is_utf8();
+        if let Some(column) = is_plain_text.then(|| clean_text(field, records, attribute, rows)).flatten() {
+            columns.push(column);
+            continue;
+        }
         let builder = ColumnBuilder::new(attribute, rows)?;
         let mut column = Filler {
             dbf,
@@ -63,6 +69,20 @@ pub fn decode(
         columns.push(column.builder.finish()?);
     }
     Ok(columns)
+}
+
+/// A column of UTF-8 that is checked as a whole. `None` if any value needs a closer look.
+fn clean_text(field: &Field, records: &Records, attribute: &Attribute, rows: usize) -> Option<Column> {
+    let mut builder = ColumnBuilder::new(attribute, rows).ok()?;
+    for (_, record) in records.live() {
+        match field.value_in(record).map_or(&[][..], trim_end) {
+            [] => builder.push_null(),
+            [b' ', ..] => return None,
+            text => builder.push_utf8(text).ok()?,
+        }
+    }
+    (builder.rows()..rows).for_each(|_| builder.push_null());
+    builder.finish().ok().filter(|column| memchr::memchr(0, column.values.as_string::<i32>().value_data()).is_none())
 }
 
 struct Filler<'a> {

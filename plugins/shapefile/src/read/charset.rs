@@ -53,6 +53,10 @@ impl Charset {
         }
     }
 
+    pub fn is_utf8(&self) -> bool {
+        matches!(self.codec, Codec::Web(encoding) if encoding == UTF_8)
+    }
+
     #[inline]
     pub fn decode<'a>(&self, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
         let text = match self.codec {

@@ -2,12 +2,18 @@
 
 use geoferry_plugin::{Date, number};
 
+/// Zero in each byte that is a blank or NUL, which alone have no other bit than 0x20.
+#[inline]
+fn content_of(word: &[u8; 8]) -> u64 {
+    u64::from_le_bytes(*word) & !u64::from_le_bytes([b' '; 8])
+}
+
 /// Without the blanks and NULs that fill a field on the right.
 #[inline]
 pub fn trim_end(mut bytes: &[u8]) -> &[u8] {
-    // Text fields are mostly padding, so take eight bytes at a time. Only a blank or NUL has no other bit than 0x20.
+    // Text fields are mostly padding, so take eight bytes at a time.
     while let Some((rest, last)) = bytes.split_last_chunk::<8>() {
-        let content = u64::from_le_bytes(*last) & !u64::from_le_bytes([b' '; 8]);
+        let content = content_of(last);
         if content != 0 {
             return &bytes[..bytes.len() - content.leading_zeros() as usize / 8];
         }
@@ -19,7 +25,12 @@ pub fn trim_end(mut bytes: &[u8]) -> &[u8] {
 /// The spelling in a field that is not text, or `None` for null, which programs write as blanks, `*` or `?`.
 #[inline]
 pub fn spelling(bytes: &[u8]) -> Option<&[u8]> {
-    let bytes = &bytes[bytes.iter().position(|byte| byte & !b' ' != 0)?..];
+    let blank_words = bytes.as_chunks().0.iter().take_while(|word| content_of(word) == 0).count();
+    let bytes = &bytes[8 * blank_words..];
+    let bytes = match bytes.first_chunk() {
+        Some(word) => &bytes[content_of(word).trailing_zeros() as usize / 8..],
+        None => &bytes[bytes.iter().position(|byte| byte & !b' ' != 0)?..],
+    };
     let text = trim_end(bytes);
     let is_null = matches!(text, b"?" | b"." | b"-") || text.iter().all(|byte| *byte == b'*');
     (!is_null).then_some(text)

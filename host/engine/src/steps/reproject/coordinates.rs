@@ -4,7 +4,7 @@ use arrow_array::{Array, BinaryArray};
 use arrow_buffer::OffsetBuffer;
 use geoferry_crs::Transformation;
 use geoferry_data::Result;
-use geoferry_geometry::for_each_sequence_mut;
+use geoferry_geometry::{Dimensions, for_each_sequence, for_each_sequence_mut};
 
 /// Enough to make one call to PROJ worthwhile, and few enough to stay in the cache.
 const POINTS_AT_ONCE: usize = 4096;
@@ -18,22 +18,16 @@ pub(super) fn transform(
     let (old_offsets, rows) = (wkb.value_offsets(), wkb.len());
     let mut bytes = wkb.value_data()[old_offsets[0] as usize..old_offsets[rows] as usize].to_vec();
     let offsets: Vec<i32> = old_offsets.iter().map(|offset| offset - old_offsets[0]).collect();
-    let mut for_each_vertex = |row: usize, visit: &mut dyn FnMut(&mut [[u8; 8]])| {
-        if wkb.is_null(row) {
-            return Ok(());
-        }
-        for_each_sequence_mut(&mut bytes[offsets[row] as usize..offsets[row + 1] as usize], |dimensions, sequence| {
-            let moving = if dimensions.z { 3 } else { 2 };
-            let vertices = sequence.as_chunks_mut().0.chunks_exact_mut(dimensions.count());
-            vertices.for_each(|vertex| visit(&mut vertex[..moving]));
-        })
-    };
+    let span_of = |row: usize| offsets[row] as usize..offsets[row + 1] as usize;
 
     let (mut points, mut row_ends, mut first_row) = (Vec::new(), Vec::new(), 0);
     for row in 0..rows {
-        for_each_vertex(row, &mut |vertex| {
-            points.push([0, 1, 2].map(|axis| vertex.get(axis).map_or(f64::NAN, |bytes| f64::from_le_bytes(*bytes))));
-        })?;
+        if wkb.is_valid(row) {
+            for_each_sequence(&bytes[span_of(row)], |sequence| match sequence.dimensions() {
+                Dimensions::XY => points.extend(sequence.xy().map(|[x, y]| [x, y, f64::NAN])),
+                _ => points.extend(sequence.iter().map(|vertex| [vertex.x, vertex.y, vertex.z])),
+            })?;
+        }
         row_ends.push(points.len());
         if points.len() < POINTS_AT_ONCE && row + 1 < rows {
             continue;
@@ -45,10 +39,16 @@ pub(super) fn transform(
             start = row_ends[failed];
         }
         let mut moved = points.drain(..);
-        for row in first_row..=row {
-            for_each_vertex(row, &mut |vertex| {
-                let ordinates = moved.next().into_iter().flatten();
-                vertex.iter_mut().zip(ordinates).for_each(|(bytes, ordinate)| *bytes = ordinate.to_le_bytes());
+        for row in (first_row..=row).filter(|row| wkb.is_valid(*row)) {
+            for_each_sequence_mut(&mut bytes[span_of(row)], |dimensions, sequence| {
+                for (vertex, [x, y, z]) in
+                    sequence.as_chunks_mut().0.chunks_exact_mut(dimensions.count()).zip(&mut moved)
+                {
+                    (vertex[0], vertex[1]) = (x.to_le_bytes(), y.to_le_bytes());
+                    if dimensions.z {
+                        vertex[2] = z.to_le_bytes();
+                    }
+                }
             })?;
         }
         row_ends.clear();
