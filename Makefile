@@ -19,7 +19,7 @@ EVERYTHING := --release --workspace
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: build host headers plugin-gpx $(RUST_PLUGINS:%=plugin-%) demo test test-full lint check-windows header docs \
-	fuzz bench-features bench-transformers bench-postgis install uninstall package clean help build-tools test-tools
+	fuzz bench bench-features bench-transformers bench-postgis install uninstall package clean help build-tools test-tools
 
 place-plugin = scripts/place --as dist/formats/$(1).$(SO) "$(RELEASE)/libgeoferry_$(1).$(SO)" && $(call place-text,$(1))
 place-text = scripts/place dist/formats $(wildcard plugins/$(1)/*.db plugins/$(1)/*.fmf)
@@ -49,6 +49,10 @@ fuzz: test-tools build ## Fuzz each parser for SECONDS_EACH (600)
 	@scripts/provide libfuzzer
 	$(WITH_EXPAT) tests/fuzz/build
 	tests/fuzz/run $(or $(SECONDS_EACH),600)
+
+bench: build ## Race ogr2ogr, DuckDB and SedonaDB; RACE takes parts and options, as in RACE="routes --scale 0.2"
+	@scripts/provide race-peers
+	PATH="$(CURDIR)/.tools/race-gdal/bin:$$PATH" .tools/race-peers/bin/python tests/bench/race/race.py $(RACE)
 
 bench-features: build ## Time the feature-at-a-time path with a plugin in C
 	tests/bench/features/run

@@ -12,6 +12,8 @@ use crate::Query;
 use crate::columns::find_column;
 use crate::layers::{LayerChoice, listed};
 
+const NO_GEOMETRY: &str = "geoferry_no_geometry";
+
 /// `None` if a plain read does as well.
 pub(crate) fn search_for(
     session: &Arc<Session>,
@@ -30,8 +32,11 @@ pub(crate) fn search_for(
     let mut search = Search::new(kind);
 
     let can_narrow = ["fme_test", "fme_where", "fme_dynamic_attr_list"].into_iter().any(offers);
-    let schema =
-        if can_narrow && query.names_columns() { read_schema(session, dataset, choice.wanted())? } else { None };
+    let schema = if can_narrow && (query.names_columns() || query.needed.is_some()) {
+        read_schema(session, dataset, choice.wanted())?
+    } else {
+        None
+    };
     let layers = Vec::from_iter(schema.into_iter().flatten().filter(|layer| choice.includes(&layer.name)));
     let conditions = common_conditions(query, &layers);
     if offers("fme_test") {
@@ -41,6 +46,9 @@ pub(crate) fn search_for(
     }
     if offers("fme_dynamic_attr_list") {
         search.needed_attributes = needed_attributes(query, &layers);
+    }
+    if offers(NO_GEOMETRY) && query.needs_no_geometry && query.bbox.is_none() && search.needed_attributes.is_some() {
+        search.others.push((NO_GEOMETRY.into(), "yes".into()));
     }
     if search == Search::new(SearchKind::AllFeatures) {
         return Ok(None);
@@ -61,12 +69,21 @@ fn common_conditions(query: &Query, layers: &[Layer]) -> Vec<Condition> {
 
 /// `None` where a name is not a column, so that the message about it can list them all.
 fn needed_attributes(query: &Query, layers: &[Layer]) -> Option<Vec<String>> {
-    let names = [query.select.clone()?, query.filter.iter().flat_map(|filter| filter.columns()).collect()].concat();
+    let names = [
+        query.select.clone().or(query.needed.clone())?,
+        query.filter.iter().flat_map(|filter| filter.columns()).collect(),
+    ]
+    .concat();
     let mut needed = Vec::new();
     for layer in layers {
         let named = names.iter().map(|name| find_column(layer, name)).collect::<Option<Vec<_>>>()?;
-        let kept =
-            layer.attributes.iter().enumerate().filter(|(index, own)| named.contains(index) || own.key.is_some());
+        // A writer may be told by such an attribute what to do.
+        let is_for_writers = |name: &str| query.select.is_none() && name.to_lowercase().starts_with("fme_");
+        let kept = layer
+            .attributes
+            .iter()
+            .enumerate()
+            .filter(|(index, own)| named.contains(index) || own.key.is_some() || is_for_writers(&own.name));
         needed.extend(kept.map(|(_, attribute)| attribute.name.clone()));
     }
     needed.sort();

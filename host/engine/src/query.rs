@@ -13,6 +13,9 @@ pub struct Query {
     /// Empty for all.
     pub layers: Vec<String>,
     pub select: Option<Vec<String>>,
+    /// The only columns that will be looked at. Unlike with `select`, a reader may give others, or lack these.
+    pub needed: Option<Vec<String>>,
+    pub needs_no_geometry: bool,
     pub filter: Option<Filter>,
     /// In the source's CRS.
     pub bbox: Option<Envelope>,

@@ -95,7 +95,7 @@ impl Reading {
 
     /// The steps will change the types of columns, so a reader would compare them differently.
     pub fn with_declared_types(mut self) -> Self {
-        (self.query.filter, self.query.select) = (None, None);
+        (self.query.filter, self.query.select, self.query.needed) = (None, None, None);
         self
     }
 

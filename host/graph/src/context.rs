@@ -12,7 +12,7 @@ use geoferry_formats::{Mode, Session};
 use geoferry_tables::Memory;
 use serde::Deserialize;
 
-use crate::{Node, Regularity};
+use crate::{Needs, Node, Regularity};
 
 /// Readers, writers and the tables on their way need the rest of the memory limit.
 const SHARE_FOR_HOLDING: usize = 2;
@@ -124,6 +124,7 @@ pub struct Context {
     pub name: String,
     pub(crate) inputs: Vec<Option<Regularity>>,
     pub(crate) linked_outputs: Vec<bool>,
+    pub(crate) needs: Option<Needs>,
 }
 
 impl Context {
@@ -134,6 +135,11 @@ impl Context {
 
     pub fn is_linked(&self, output: usize) -> bool {
         self.linked_outputs[output]
+    }
+
+    /// What the nodes behind this one take from its features, if that is not everything.
+    pub fn needs(&self) -> Option<&Needs> {
+        self.needs.as_ref()
     }
 
     /// Warns once for each text, with the node's name and the sum of the counts.

@@ -9,7 +9,7 @@ use geoferry_catalogue::did_you_mean;
 use geoferry_data::{Error, Layer, Result};
 use geoferry_formats::Session;
 
-use crate::{Place, Plan};
+use crate::{Needs, Place, Plan};
 
 /// A port of a node, both by their index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,6 +137,16 @@ impl Graph {
     /// The nodes' indexes, sources first and each after all that lead to it.
     pub fn order(&self) -> &[usize] {
         &self.order
+    }
+
+    pub(crate) fn needs_behind(&self, node: usize) -> Option<Needs> {
+        let needs_of = |node: usize| {
+            let plan = &self.nodes[node].plan;
+            let is_linked = |port| self.links.iter().any(|link| link.from == End { node, port });
+            (plan.needs)(&Vec::from_iter((0..plan.outputs.len()).map(is_linked)))
+        };
+        let each = self.links.iter().filter(|link| link.from.node == node).map(|link| needs_of(link.to.node));
+        each.reduce(|one, other| Some(one?.and(other?)))?
     }
 
     /// Lets each node say what it has to, once the job has ended well.

@@ -20,5 +20,6 @@ pub use run::{Outlet, run};
 pub use setting::{Content, Entry, Located, Pairs, Piece, Place, Provenance, Setting, SettingError};
 pub use spec::Spec;
 pub use transformer::{
-    Pace, REJECTED, REJECTION_CODE, REJECTION_MESSAGE, Regularity, State, Stateful, Stateless, Transformer, mistake_in,
+    Needs, Pace, REJECTED, REJECTION_CODE, REJECTION_MESSAGE, Regularity, State, Stateful, Stateless, Transformer,
+    mistake_in,
 };

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use geoferry_data::{Result, Table};
 use geoferry_expr::AttributePath;
 
-use crate::{Context, Graph, Outlet, Pace, State, Stateful, Stateless, Transformer};
+use crate::{Context, Graph, Needs, Outlet, Pace, State, Stateful, Stateless, Transformer};
 
 pub(crate) type Apply = Arc<dyn Fn(Table, &mut Outlet<'_>, &Context) -> Result<()> + Send + Sync>;
 pub(crate) type Start = Box<dyn Fn(&Context) -> Result<Box<dyn State>> + Send + Sync>;
+type Needing = Box<dyn Fn(&[bool]) -> Option<Needs> + Send + Sync>;
 
 pub(crate) enum Work {
     Stateless(Apply),
@@ -28,6 +29,7 @@ pub struct Plan {
     /// The tables that it sends for one that came must be merged, to be in the order of that one's rows.
     pub(crate) sends_in_parts: bool,
     pub(crate) attributes: Vec<AttributePath>,
+    pub(crate) needs: Needing,
     pub(crate) work: Work,
     /// What a stateless transformer does when the job has ended well.
     pub(crate) ending: Option<Box<dyn Fn() -> Result<()> + Send + Sync>>,
@@ -38,7 +40,7 @@ impl Plan {
         let transformer = Arc::new(transformer);
         let shared = transformer.clone();
         let apply: Apply = Arc::new(move |table, out, context| shared.apply(table, out, context));
-        let plan = Self::of(&*transformer, Pace::Streaming, Work::Stateless(apply));
+        let plan = Self::of(&transformer, Pace::Streaming, Work::Stateless(apply));
         Self { ending: Some(Box::new(move || transformer.finish())), ..plan }
     }
 
@@ -46,7 +48,7 @@ impl Plan {
         let transformer = Arc::new(transformer);
         let shared = transformer.clone();
         let start: Start = Box::new(move |context| shared.clone().start(context));
-        Self::of(&*transformer, transformer.pace(), Work::Stateful(start))
+        Self::of(&transformer, transformer.pace(), Work::Stateful(start))
     }
 
     /// Passes features on unchanged, as a port of a custom transformer does.
@@ -60,8 +62,10 @@ impl Plan {
         Self::new("Port", vec![port.into()], Vec::new(), Pace::Streaming, Work::Exit(index))
     }
 
-    fn of<T: Transformer>(transformer: &T, pace: Pace, work: Work) -> Self {
+    fn of<T: Transformer>(transformer: &Arc<T>, pace: Pace, work: Work) -> Self {
+        let shared = transformer.clone();
         Self {
+            needs: Box::new(move |is_linked| shared.needs(is_linked)),
             is_steady: transformer.is_steady(),
             sends_in_parts: T::SENDS_IN_PARTS,
             attributes: transformer.attributes().into_iter().cloned().collect(),
@@ -79,6 +83,7 @@ impl Plan {
             is_steady: false,
             sends_in_parts: false,
             attributes: Vec::new(),
+            needs: Box::new(|_| None),
             work,
             ending: None,
         }

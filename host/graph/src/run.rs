@@ -58,6 +58,8 @@ impl Run {
                 name: node.name.clone(),
                 inputs: (0..node.plan.inputs.len()).map(regularity_of).collect(),
                 linked_outputs: wiring.targets.iter().map(|targets| !targets.is_empty()).collect(),
+                // A report shows whole features.
+                needs: graph.needs_behind(index).filter(|_| environment.observer.is_none()),
             };
             let passed_on = match context.inputs[..] {
                 [Some(only)] if node.plan.is_steady => only,

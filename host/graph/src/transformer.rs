@@ -45,10 +45,36 @@ pub trait Transformer: DeserializeOwned + JsonSchema + Send + Sync + 'static {
         Vec::new()
     }
 
+    /// All that it takes from a feature, given which outputs have links, if that is not everything.
+    fn needs(&self, _is_linked: &[bool]) -> Option<Needs> {
+        None
+    }
+
     /// Whether it keeps feature types, and the schema on each output depends on nothing but the schema that came in.
     /// Behind such transformers a writer need not wait for the last table.
     fn is_steady(&self) -> bool {
         false
+    }
+}
+
+/// What the nodes behind a port take from its features. A reader need not read the rest.
+#[derive(Clone, Default)]
+pub struct Needs {
+    pub attributes: Vec<String>,
+    pub geometry: bool,
+}
+
+impl Needs {
+    /// `None` if a path may stand for several columns, or for something other than a column.
+    pub fn of(paths: Vec<&AttributePath>, geometry: bool) -> Option<Self> {
+        let plain = |path: &AttributePath| {
+            Some(path.to_string()).filter(|name| !name.contains('{') && !name.starts_with("fme_"))
+        };
+        Some(Self { attributes: paths.into_iter().map(plain).collect::<Option<_>>()?, geometry })
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self { attributes: [self.attributes, other.attributes].concat(), geometry: self.geometry || other.geometry }
     }
 }
 

@@ -184,6 +184,8 @@ impl ReadArguments {
             filter: self.condition.as_deref().map(Filter::parse_sql).transpose().map_err(of("--where"))?,
             bbox: self.bbox,
             bbox_crs: None,
+            needed: None,
+            needs_no_geometry: false,
             merge: self.merge.clone().map_or(if self.no_merge { Merge::ByName } else { Merge::Auto }, Merge::All),
             source_column: self.source_column.clone(),
             search: self.search.search()?,

@@ -32,6 +32,8 @@ impl Default for KeyIndex {
 impl KeyIndex {
     pub const MOST_KEYS: usize = 1 << 30;
 
+    pub const WARMED_AT_ONCE: usize = 64;
+
     pub fn with_capacity(keys: usize) -> Self {
         let slots = vec![Slot::default(); (keys * 2).next_power_of_two().max(FEWEST_SLOTS)];
         Self { keys: Keys::default(), slots, hasher: RandomState::default() }
@@ -51,6 +53,13 @@ impl KeyIndex {
             self.grow();
         }
         (self.len() - 1, true)
+    }
+
+    /// Fetches the slots of the first keys into the cache, all at once, ahead of their insertion.
+    pub fn warm<'a>(&self, keys: impl Iterator<Item = &'a [u8]>) {
+        let slots =
+            keys.take(Self::WARMED_AT_ONCE).map(|key| self.slots[self.hash(key) as usize & (self.slots.len() - 1)]);
+        std::hint::black_box(slots.fold(0, |all, slot| all ^ slot.number));
     }
 
     #[inline]

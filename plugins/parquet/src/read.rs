@@ -27,11 +27,12 @@ use self::footer::ParquetFile;
 use self::group::GroupReader;
 use self::selection::{Group, Selection};
 
-/// The size up to which one task decodes a row group whole. The columns of one group keep a few threads busy, in far
-/// less memory, so it grows with their number.
-fn whole_group_bytes(threads: u64) -> u64 {
-    (threads * 4).min(24) << 20
-}
+/// The size up to which one task decodes a row group whole. The columns of a larger one are decoded side by side, in far
+/// less memory, though its geometry then keeps the other threads waiting.
+const WHOLE_GROUP_BYTES: u64 = 32 << 20;
+const BYTES_A_THREAD: u64 = 24 << 20;
+
+const NO_GEOMETRY: &str = "geoferry_no_geometry";
 
 /// The reader's settings.
 #[derive(Clone, Default)]
@@ -93,7 +94,7 @@ impl Scan {
 
     fn top_up(&mut self, context: &Context) {
         let threads = context.thread_count() as u64;
-        let (whole, budget) = (whole_group_bytes(threads), whole_group_bytes(threads) * threads);
+        let (whole, budget) = (WHOLE_GROUP_BYTES, (threads * BYTES_A_THREAD).max(2 * WHOLE_GROUP_BYTES));
         while let Some(&group) = self.unqueued.front() {
             let bytes = self.queued.iter().fold(group.bytes, |sum, queued| sum.saturating_add(queued.bytes));
             if self.tasks.is_full() || (bytes > budget && !self.queued.is_empty()) {
@@ -137,6 +138,7 @@ impl Reader for ParquetReader {
         ("fme_search_type", "fme_envelope_intersects"),
         ("fme_all_features", "fme_test"),
         ("fme_all_features", "fme_dynamic_attr_list"),
+        ("fme_all_features", NO_GEOMETRY),
         ("fme_envelope_intersects", "fme_test"),
         ("fme_envelope_intersects", "fme_dynamic_attr_list"),
         ("fme_envelope_intersects", "fme_envelope_order_results"),

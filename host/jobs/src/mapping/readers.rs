@@ -40,7 +40,7 @@ pub(super) fn input(reader: &Party<'_>, catalogue: &Catalogue, session: &Arc<Ses
         },
         source_column: reader.line("SOURCE_COLUMN").map(|line| line.text()),
         from_crs: reader.crs()?,
-        to_crs: None,
+        ..Query::default()
     };
     // A guess could change text that the user declares to be text, as from 1.50 to 1.5.
     let declares_types = definitions.iter().any(|definition| !definition.attributes.is_empty());

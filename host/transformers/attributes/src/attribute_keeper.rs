@@ -1,6 +1,6 @@
 use geoferry_data::{Result, Table};
 use geoferry_expr::AttributePath;
-use geoferry_graph::{Context, Outlet, Stateless, Transformer};
+use geoferry_graph::{Context, Needs, Outlet, Stateless, Transformer};
 use geoferry_tables::keep_columns;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -25,6 +25,10 @@ impl Transformer for AttributeKeeper {
 
     fn attributes(&self) -> Vec<&AttributePath> {
         self.attributes.iter().collect()
+    }
+
+    fn needs(&self, _: &[bool]) -> Option<Needs> {
+        Needs::of(self.attributes(), true)
     }
 
     fn is_steady(&self) -> bool {

@@ -132,7 +132,11 @@ impl Stateful for Reader {
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
-        let intake = self.source().open_at_start(context, self.query()?, attributes_of(&self.types))?;
+        let needs = context.needs().filter(|_| !context.is_linked(SCHEMAS) && self.select.is_none());
+        let (needed, needs_no_geometry) =
+            (needs.map(|own| own.attributes.clone()), needs.is_some_and(|own| !own.geometry));
+        let query = Query { needed, needs_no_geometry, ..self.query()? };
+        let intake = self.source().open_at_start(context, query, attributes_of(&self.types))?;
         let regularity = match intake.has_final_schemas() {
             true if intake.has_one_layer() => Regularity::OneTypeAndSchema,
             true => Regularity::SchemaForEachType,

@@ -1,17 +1,19 @@
 mod ranked;
 mod results;
+mod running;
 
 use std::sync::Arc;
 
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result, Table};
 use geoferry_expr::AttributePath;
-use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer, mistake_in};
+use geoferry_graph::{Context, Needs, Outlet, Pace, Regularity, State, Stateful, Transformer, mistake_in};
 use geoferry_tables::{Conflict, KeyIndex, Keys, Merging, Statistic, Summary, Tally, keep_columns, with_columns_for};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::results::Analysis;
+use self::running::Running;
 use crate::join::{Join, LEFT, RIGHT};
 use crate::summarising::Summarising;
 
@@ -48,6 +50,10 @@ impl Transformer for StatisticsCalculator {
     fn attributes(&self) -> Vec<&AttributePath> {
         self.group_by.iter().chain(&self.attributes).collect()
     }
+
+    fn needs(&self, is_linked: &[bool]) -> Option<Needs> {
+        Needs::of(self.attributes(), false).filter(|_| !is_linked[COMPLETE] && !is_linked[CUMULATIVE])
+    }
 }
 
 impl Stateful for StatisticsCalculator {
@@ -63,7 +69,11 @@ impl Stateful for StatisticsCalculator {
         }
         let features = (context.is_linked(COMPLETE) || context.is_linked(CUMULATIVE)).then(|| Join::new(context));
         let groups = Summarising::new(context, &self.group_by, Summary::default());
-        Ok(Box::new(Calculating { settings: self, groups, features }))
+        // With one schema, a key is the same before and after the tables are unified.
+        let can_run = context.regularity(0) == Some(Regularity::OneTypeAndSchema)
+            && !self.statistics.iter().any(|own| own.needs_all_values());
+        let running = can_run.then(|| Running::new(self.attributes.len(), context.memory.lease()));
+        Ok(Box::new(Calculating { settings: self, groups, running, features }))
     }
 }
 
@@ -71,6 +81,7 @@ struct Calculating {
     settings: Arc<StatisticsCalculator>,
     /// Holds only the columns that the statistics need.
     groups: Summarising,
+    running: Option<Running>,
     /// Holds the whole features, to be joined with the results.
     features: Option<Join>,
 }
@@ -79,20 +90,34 @@ impl State for Calculating {
     fn accept(&mut self, _: usize, table: Table, _: &mut Outlet<'_>) -> Result<()> {
         let paths = Vec::from_iter(self.settings.attributes().into_iter().cloned());
         let is_named = |name: &str| paths.iter().any(|path| path.as_str() == name);
-        self.groups.push(&keep_columns(&with_columns_for(&table, &paths)?, |attribute| is_named(&attribute.name))?)?;
+        let needed = keep_columns(&with_columns_for(&table, &paths)?, |attribute| is_named(&attribute.name))?;
+        self.groups.push(&match &mut self.running {
+            Some(running) => running.absorb(
+                &needed,
+                &Keys::of_groups(&needed, &self.settings.group_by)?,
+                &self.settings.attributes,
+            )?,
+            None => needed,
+        })?;
         let Some(features) = &mut self.features else { return Ok(()) };
         let keys = self.settings.keys(&table)?;
         features.push(LEFT, table, keys)
     }
 
     fn finish(self: Box<Self>, out: &mut Outlet<'_>) -> Result<()> {
-        let Self { settings, groups, mut features } = *self;
+        let Self { settings, groups, running, mut features } = *self;
         let (context, unified) = (&groups.context, groups.unified()?);
-        let analysis = |path| Analysis::new(path, &settings.statistics, &settings.group_by, &unified, context);
-        let mut analyses = settings.attributes.iter().map(analysis).collect::<Result<Vec<_>>>()?;
+        let analysis = |(index, path)| {
+            let absorbed = running.as_ref().map(|running: &Running| &running.attributes[index]);
+            Analysis::new(path, &settings.statistics, &settings.group_by, &unified, absorbed, context)
+        };
+        let mut analyses = settings.attributes.iter().enumerate().map(analysis).collect::<Result<Vec<_>>>()?;
         groups.for_each(|members, summaries| {
-            let summaries =
-                analyses.iter_mut().try_fold(summaries, |with, analysis| analysis.summarise(&members, with))?;
+            let keys = Keys::of_groups(&summaries, &settings.group_by)?;
+            let tallied = Vec::from_iter(keys.iter().map(|key| running.as_ref()?.group_of(key)));
+            let summaries = analyses
+                .iter_mut()
+                .try_fold(summaries, |with, analysis| analysis.summarise(&members, &tallied, with))?;
             if let Some(features) = features.as_mut().filter(|_| context.is_linked(COMPLETE)) {
                 features.push(RIGHT, summaries.clone(), settings.keys(&summaries)?)?;
             }

@@ -57,9 +57,19 @@ impl PointOnAreaOverlayer {
     /// The points as they came, as they leave, and their areas.
     fn locate(&self, areas: &Indexed, points: Table) -> Result<(Table, Table, Matches)> {
         let mut matches = Matches::default();
-        for wkb in (0..points.rows()).filter_map(|row| points.wkb(row)) {
-            let point = Shape::with_envelope(wkb, Shape::envelope_of(wkb), None);
-            areas.find(&point, &mut matches.numbers, |area| Predicate::Intersects.holds_for(area, &point));
+        let wkbs = Vec::from_iter((0..points.rows()).filter_map(|row| points.wkb(row)));
+        let envelopes = Vec::from_iter(wkbs.iter().map(|wkb| Shape::envelope_of(wkb)));
+        let mut pairs = areas.tree.pairs(&envelopes);
+        pairs.retain(|&(row, area)| {
+            let point = Shape::with_envelope(wkbs[row as usize], envelopes[row as usize], None);
+            Predicate::Intersects.holds_for(&areas.shape(area as usize), &point)
+        });
+        pairs.sort_unstable();
+        let mut pairs = pairs.into_iter().peekable();
+        for row in 0..wkbs.len() as u32 {
+            matches
+                .numbers
+                .extend(std::iter::from_fn(|| pairs.next_if(|pair| pair.0 == row)).map(|pair| pair.1 as usize));
             matches.end_row();
         }
         let located = self.gift(&self.point_list).give(points.clone(), &areas.members, &matches)?;

@@ -4,6 +4,7 @@ mod appending;
 mod column_notes;
 mod coordinate_systems;
 mod damage;
+mod direct_reading;
 mod fan_out;
 mod filters;
 mod fixtures;

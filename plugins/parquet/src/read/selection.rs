@@ -12,7 +12,7 @@ use serde_json::{Map, json};
 
 use super::columns::{Column, Contents};
 use super::group::levels_of;
-use super::{filter, prune};
+use super::{NO_GEOMETRY, filter, prune};
 use crate::notes::set_geometry_notes;
 
 /// More would not be decoded at once on most machines, and each costs a pass over the schema.
@@ -46,9 +46,11 @@ pub struct Selection {
 
 impl Selection {
     pub fn new(contents: Arc<Contents>, search: &Search) -> Result<Self> {
+        let needs_geometry =
+            search.others.iter().all(|(name, _)| name != NO_GEOMETRY) || search.kind != SearchKind::AllFeatures;
         let is_wanted = |index: &usize| {
             let name = &contents.columns[*index].attribute.name;
-            contents.primary == Some(*index)
+            (contents.primary == Some(*index) && needs_geometry)
                 || search.needed_attributes.as_ref().is_none_or(|needed| needed.contains(name))
                 || search.tests.iter().any(|test| test.attribute == *name)
         };
@@ -122,7 +124,11 @@ fn layer_of(contents: &Contents, selected: &[usize]) -> Layer {
         Some(GeometryField::new(geometry.crs.clone()).named(&attribute.name).with_types(geometry.types))
     };
     let name = contents.file.source.path().file_stem().unwrap_or_default().to_string_lossy();
-    let mut layer = Layer::new(name, attributes, contents.primary.and_then(|index| field(&contents.columns[index])));
+    let mut layer = Layer::new(
+        name,
+        attributes,
+        contents.primary.filter(|index| selected.contains(index)).and_then(|index| field(&contents.columns[index])),
+    );
     let note = |Column { attribute, geometry, .. }: &Column| {
         let own = geometry.as_ref().filter(|own| own.edges.is_some() || own.epoch.is_some())?;
         Some((attribute.name.clone(), json!({ "crs": own.crs, "edges": own.edges, "epoch": own.epoch })))

@@ -132,3 +132,22 @@ fn spilling_to_disk_changes_no_result() {
         assert!(roomy[0].lines().count() > 90 && roomy == tight, "{transformer}");
     }
 }
+
+#[test]
+fn statistics_are_the_same_whether_tallied_or_sorted_and_whatever_is_read() {
+    let scratch = with_towns();
+    let rows = String::from_iter((0..90_000).map(|n| format!("{},{},{n},1,2\n", n * 7919 % 30_011, n % 13)));
+    scratch.write("many.csv", format!("g,n,other,x,y\n{rows}"));
+    scratch.geoferry(&["convert", "many.csv", "many.parquet"]).succeeds();
+    let summary = |dataset: &str, limit: &str| {
+        let nodes = format!(
+            "[readers.r]\ndataset = {dataset}\n[transformers.s]\ntype = 'StatisticsCalculator'\ninput = 'r'\nattributes = 'n'\ngroup_by = 'g'\nstatistics = ['sum', 'max', 'total_count']\n"
+        );
+        let options = ["--mode", "replace", "--memory-limit", limit];
+        scratch.run_workspace(&format!("{nodes}{}", write_csv("out", "'s.Summary'")), &options).succeeds();
+        scratch.read("out.csv")
+    };
+    let sorted = summary("'many.csv'\nmerge = 'all'", "1G");
+    assert!(sorted.starts_with("g,n.sum,n.max,n.total_count\n0,8,7,3\n"), "{sorted:.80}");
+    assert!(["1G", "16M", "1M"].iter().all(|limit| summary("'many.parquet'", limit) == sorted));
+}

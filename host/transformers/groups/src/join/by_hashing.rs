@@ -46,7 +46,11 @@ impl Hashed {
         let (mut index, mut usage) = (KeyIndex::with_capacity(places.len()), Usage::of_none(places.len()));
         let (mut firsts, mut lasts, mut nexts) = (Vec::new(), Vec::new(), Vec::with_capacity(places.len()));
         for keys in right.keys.iter() {
-            for key in keys?.iter() {
+            let keys = keys?;
+            for (place, key) in keys.iter().enumerate() {
+                if place % KeyIndex::WARMED_AT_ONCE == 0 {
+                    index.warm((place..keys.len()).map(|row| keys.get(row)));
+                }
                 let (row, (number, is_new)) = (nexts.len() as u32, index.insert(key));
                 nexts.push(END);
                 usage.is_repeated.set_bit(row as usize, !is_new);

@@ -17,6 +17,8 @@ pub(super) struct Analysis<'a> {
     /// Of the group that has not ended.
     tally: Tally,
     ranked: Option<Ranked>,
+    /// Of the groups that were tallied as their features came.
+    finished: &'a [Tally],
 }
 
 impl<'a> Analysis<'a> {
@@ -26,9 +28,11 @@ impl<'a> Analysis<'a> {
         statistics: &[Statistic],
         group_by: &[AttributePath],
         all: &Unified<'_>,
+        absorbed: Option<&'a (NumbersSeen, Vec<Tally>)>,
         context: &Context,
     ) -> Result<Self> {
-        let (mut seen, mut own) = (NumbersSeen::default(), Attribute::new("", DataType::Utf8));
+        let (mut seen, finished) = absorbed.map(|(seen, tallies)| (seen.clone(), &tallies[..])).unwrap_or_default();
+        let mut own = Attribute::new("", DataType::Utf8);
         for table in all.tables() {
             let values = path.get(&table?)?;
             let cells = values.cells()?;
@@ -56,16 +60,17 @@ impl<'a> Analysis<'a> {
         let lists_values = statistics.contains(&Statistic::Histogram);
         let ranks = statistics.iter().any(|statistic| statistic.needs_all_values());
         let ranked = ranks.then(|| Ranked::new(path, group_by, all, lists_values, context)).transpose()?;
-        Ok(Self { path, results: statistics.iter().map(result).collect(), tally: Tally::default(), ranked })
+        Ok(Self { path, results: statistics.iter().map(result).collect(), tally: Tally::default(), ranked, finished })
     }
 
-    /// Adds the results to the rows of the groups that end among the members.
-    pub fn summarise(&mut self, members: &Members<'_>, summaries: Table) -> Result<Table> {
+    /// Adds the results to the rows of the groups that end among the members. `tallied` has the number of each that is finished.
+    pub fn summarise(&mut self, members: &Members<'_>, tallied: &[Option<usize>], summaries: Table) -> Result<Table> {
         let (values, mut builders) = (self.path.get(members.table)?, self.builders(members.ends.len())?);
         let (cells, mut start) = (values.cells()?, 0);
-        for &end in members.ends {
+        for (&end, number) in members.ends.iter().zip(tallied) {
             (start..end).for_each(|row| self.tally.add(&cells.get(row)));
             let tally = std::mem::take(&mut self.tally);
+            let tally = number.map_or(tally, |number| self.finished[number].clone());
             let ranking = self.ranked.as_mut().map(|ranked| ranked.next_group(&tally)).transpose()?;
             for ((statistic, _), builder) in self.results.iter().zip(&mut builders) {
                 let of_all = ranking.as_ref().and_then(|ranking| ranking.get(*statistic));

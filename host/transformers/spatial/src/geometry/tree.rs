@@ -36,6 +36,49 @@ impl Tree {
         });
     }
 
+    /// Each window's position with each item whose envelope it meets, in no order. Taking all windows down the tree
+    /// together needs few branches, and reads each node once.
+    pub fn pairs(&self, windows: &[Envelope]) -> Vec<(u32, u32)> {
+        let (mut pairs, mut levels) = (Vec::new(), vec![vec![0; windows.len()]; self.0.num_levels()]);
+        if let Some(root) = self.root() {
+            self.pairs_below(root, windows, &Vec::from_iter(0..windows.len() as u32), &mut levels, &mut pairs);
+        }
+        pairs
+    }
+
+    fn pairs_below(
+        &self,
+        node: Node,
+        windows: &[Envelope],
+        near: &[u32],
+        levels: &mut [Vec<u32>],
+        pairs: &mut Vec<(u32, u32)>,
+    ) {
+        if let [only] = *near {
+            self.any_below(node, &windows[only as usize], &mut |item| {
+                pairs.push((only, item as u32));
+                false
+            });
+            return;
+        }
+        let Some((meeting, lower)) = levels.split_first_mut() else { return };
+        for (at, &[min_x, min_y, max_x, max_y]) in self.boxes(node).iter().enumerate() {
+            let mut count = 0;
+            for &position in near {
+                let window = &windows[position as usize];
+                meeting[count] = position;
+                let meets_in_x = (min_x <= window.max_x) & (max_x >= window.min_x);
+                count += usize::from(meets_in_x & (min_y <= window.max_y) & (max_y >= window.min_y));
+            }
+            let index = self.0.indices().get(node.1 + at);
+            match node.0 {
+                _ if count == 0 => {}
+                0 => pairs.extend(meeting[..count].iter().map(|position| (*position, index as u32))),
+                level => self.pairs_below((level - 1, index / 4), windows, &meeting[..count], lower, pairs),
+            }
+        }
+    }
+
     /// Visits at least the items within `reach` of `from`, near ones first. `visit` returns the reach from then on.
     pub fn approach(&self, from: &Envelope, mut reach: f64, mut visit: impl FnMut(usize) -> f64) {
         if let Some(root) = self.root() {

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use geoferry_data::{Result, Table};
 use geoferry_geometry::Envelope;
 use geoferry_graph::Context;
-use geoferry_tables::row_sizes;
+use geoferry_tables::{on_pool, row_sizes};
 
 use super::Members;
 use crate::geometry::{Prepared, Shape, Tree, straightened};
@@ -25,15 +25,30 @@ pub(crate) struct Indexed {
     straight: HashMap<usize, Vec<u8>>,
 }
 
+/// A geometry's envelope, whether it is worth an index of its own, and what stands in for it if it has curves.
+type Surveyed = (Envelope, bool, Option<Vec<u8>>);
+
+fn survey(table: &Table) -> Result<Vec<Surveyed>> {
+    let one = |wkb| {
+        let wkb = straightened(wkb)?;
+        let (envelope, is_large) = (Shape::envelope_of(&wkb), Prepared::is_of_use_for(&wkb));
+        Ok((envelope, is_large, if let Cow::Owned(stand_in) = wkb { Some(stand_in) } else { None }))
+    };
+    (0..table.rows()).filter_map(|row| table.wkb(row)).map(one).collect()
+}
+
 impl Indexed {
     pub fn new(tables: Vec<Table>, context: &Context) -> Result<Self> {
         let (mut envelopes, mut prepared, mut straight) = (Vec::new(), Vec::new(), HashMap::new());
-        for wkb in tables.iter().flat_map(|table| (0..table.rows()).filter_map(|row| table.wkb(row))) {
-            let wkb = straightened(wkb)?;
-            envelopes.push(Shape::envelope_of(&wkb));
-            prepared.push(Prepared::is_of_use_for(&wkb).then(Box::default));
-            if let Cow::Owned(wkb) = wkb {
-                straight.insert(envelopes.len() - 1, wkb);
+        let task = |table: &Table| {
+            let table = table.clone();
+            Ok(move || survey(&table))
+        };
+        for surveyed in on_pool(&context.session, tables.iter().map(task)) {
+            for (envelope, is_large, stand_in) in surveyed? {
+                straight.extend(stand_in.map(|wkb| (envelopes.len(), wkb)));
+                envelopes.push(envelope);
+                prepared.push(is_large.then(Box::default));
             }
         }
         let (members, tree) = (Members::new(&tables, &context.session)?, Tree::new(envelopes.iter().copied()));
