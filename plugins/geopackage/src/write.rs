@@ -189,14 +189,14 @@ impl GeoPackageWriter {
         let keyed = operations_of(&table.slice(0, 0), &self.target, &self.context)?;
         let (layer, keys) = keyed.map_or((layer.clone(), Vec::new()), |it| (it.table.layer().clone(), it.keys));
         let is_added_to = matches!(self.target.mode, Mode::Append | Mode::Upsert);
-        if let (Destination::Existing(connection), false) = (&self.destination, keys.is_empty())
-            && !append::has_layer(connection, &name)?
-        {
+        let existing = if let Destination::Existing(connection) = &self.destination { Some(connection) } else { None };
+        let has_layer = existing.map(|connection| append::has_layer(connection, &name)).transpose()?;
+        if has_layer == Some(false) && !keys.is_empty() {
             self.context
                 .warn(&format!("the GeoPackage had no layer \"{name}\" to update; --merge NAME chooses another"));
         }
         let mut output = Output::new(match &self.destination {
-            Destination::Existing(connection) if append::has_layer(connection, &name)? && is_added_to => {
+            Destination::Existing(connection) if has_layer == Some(true) && is_added_to => {
                 append::plan(connection, &name, &layer, keys, &self.context)?
             }
             _ => Plan::for_new_table(name, &layer, keys, &mut self.systems, &self.context)?,

@@ -141,7 +141,7 @@ mod tests {
             let mut text = format!("{:020}", state >> 8)[4..][..2 + (state >> 60) as usize % 15].to_owned();
             let fits = text.len() <= 15;
             text.insert(1 + (state >> 40) as usize % (text.len() - 1), '.');
-            let fits = fits && text.find('.') < Some(8);
+            let fits = fits && text.find('.') < Some(if text.len() < 8 { 4 } else { 8 });
             for text in [format!("-{text}"), text] {
                 let expected = parse_real(text.as_bytes()).filter(|_| fits);
                 assert_eq!(short_real(text.as_bytes()).map(f64::to_bits), expected.map(f64::to_bits), "{text}");

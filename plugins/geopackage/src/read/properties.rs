@@ -15,7 +15,7 @@ macro_rules! searches {
 }
 
 pub const PROPERTIES: &[(&str, &str)] = searches! {
-    "fme_all_features": [],
+    "fme_all_features": ["geoferry_no_geometry"],
     "fme_envelope_intersects": ["fme_envelope_order_results"],
     "fme_metadata": [
         "fme_feature_identifier", "fme_geometry", "fme_contains_spatial_column", "fme_dimension", "fme_num_entries",

@@ -39,7 +39,13 @@ impl Selection {
             // A key that is asked for by name is data to every format.
             layer.attributes.iter_mut().flat_map(|attribute| &mut attribute.key).for_each(|key| key.implicit = false);
         }
-        let fetched = kept.iter().map(|index| &rows.columns[*index]).chain(rows.columns.get(whole.attributes.len()));
+        if search.kind == SearchKind::AllFeatures
+            && search.others.iter().any(|(name, _)| name == "geoferry_no_geometry")
+        {
+            layer.geometry = None;
+        }
+        let geometry = rows.columns.get(whole.attributes.len()).filter(|_| layer.geometry.is_some());
+        let fetched = kept.iter().map(|index| &rows.columns[*index]).chain(geometry);
         let mut selection = Self {
             layer: Arc::new(layer),
             readings: kept.iter().map(|index| source.readings[*index]).collect(),
