@@ -2,8 +2,10 @@
 //! column holds, and then the rows are decoded into columns of those types.
 
 mod decode;
+mod grid;
 mod header;
 mod options;
+mod reals;
 mod records;
 mod schema;
 mod sniff;

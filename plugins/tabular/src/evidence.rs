@@ -104,9 +104,9 @@ impl Evidence {
         if self.is_plainly_text() || text.is_empty() {
             return;
         }
-        // Once the second spelling is out, a plain real needs only the first.
-        let takes_plain_reals = self.readings[1].misfit.is_some() && spellings[0].decimal == Decimal::Point;
-        if takes_plain_reals && let Some(real) = numbers::short_real(text).or_else(|| long_real(text)) {
+        if self.takes_plain_reals(spellings)
+            && let Some(real) = numbers::short_real(text).or_else(|| long_real(text))
+        {
             observe(&mut self.readings[..1], Value::Real(real));
         } else if let Some(integer) = parse_integer(text) {
             observe(&mut self.readings, Value::Integer(integer));
@@ -117,6 +117,20 @@ impl Evidence {
         }
         self.typed += 1;
         self.has_values = true;
+    }
+
+    /// Once the second spelling is out, a real such as `12.5` needs only the first.
+    #[inline]
+    pub fn takes_plain_reals(&self, spellings: &[Spelling; 2]) -> bool {
+        self.readings[1].misfit.is_some() && spellings[0].decimal == Decimal::Point
+    }
+
+    /// Takes in so many of those.
+    pub fn observe_plain_reals(&mut self, count: u64) {
+        if count > 0 {
+            observe(&mut self.readings[..1], Value::Real(0.5));
+            (self.typed, self.has_values) = (self.typed + count, true);
+        }
     }
 
     /// Takes in `count` values like this one, which the file stores with their type.

@@ -1,18 +1,25 @@
 //! The second pass: rows become columns.
 
-use std::convert::Infallible;
+use std::ops::Range;
 use std::sync::Arc;
 
-use geoferry_plugin::arrow_array::{cast::AsArray, types::Float64Type};
-use geoferry_plugin::geometry::{Coordinate, Dimensions, write_point};
+use geoferry_plugin::arrow_array::{Array, BinaryArray, cast::AsArray, types::Float64Type};
+use geoferry_plugin::arrow_buffer::{NullBuffer, OffsetBuffer};
 use geoferry_plugin::{Column, ColumnBuilder, DataType, Date, Error, GeometryBuilder, Mismatch, Result, Table, number};
 use geoferry_tabular::numbers::short_real;
 use geoferry_tabular::{Decimal, Fields, GeometrySource, PointColumns, Schema, Spelling};
+use multiversion::multiversion;
 
+use super::grid::{Cell, Grid, GridRow};
+use super::reals::ShortReal;
 use super::records::{Records, unescape};
 use super::survey::{Piece, Row, Sheet};
 
 const POINT_BYTES: usize = 21;
+const POINT_HEADER: [u8; 5] = [1, 1, 0, 0, 0];
+
+/// Where each row's geometry comes from and goes, unless there is none or it is made of the finished columns.
+type Geometry = Option<(GeometrySource, GeometryBuilder)>;
 
 /// The spelling that is tried first, because most values of the column's type have it.
 #[derive(Clone, Copy)]
@@ -38,15 +45,67 @@ impl Decoder {
         let text = simdutf8::basic::from_utf8(&bytes).map_err(|_| changed())?;
 
         let mut builders = ColumnBuilder::for_all(&schema.layer.attributes, piece.rows)?;
-        let shortcuts = self.shortcuts();
         let real_ordinates = self.real_ordinates();
         let mut geometry = schema.geometry.filter(|_| real_ordinates.is_none()).map(|source| {
             let size = if let GeometrySource::Wkt(_) = source { bytes.len() } else { piece.rows * POINT_BYTES };
             (source, GeometryBuilder::new(piece.rows, size))
         });
-        let mut records = Records::new(&bytes, sheet.header.dialect);
+        let rows = match sheet.grid(text) {
+            Some(grid) => self.fill_by_column(&grid, &mut builders, &mut geometry),
+            None => self.fill_by_row(text, &mut builders, &mut geometry),
+        };
+        let (rows, columns) = (rows.map_err(|Mismatch| changed())?, ColumnBuilder::finish_all(builders)?);
+        let points = real_ordinates.map(|[x, y]| points(&columns[x], &columns[y]));
+        let geometry = points.or(geometry.map(|(_, builder)| builder.finish()));
+        Table::new(schema.layer.clone(), rows, columns, geometry.transpose()?)
+    }
+
+    /// Gives the number of rows.
+    fn fill_by_column(
+        &self,
+        grid: &Grid<'_>,
+        builders: &mut [ColumnBuilder],
+        geometry: &mut Geometry,
+    ) -> Result<usize, Mismatch> {
+        let (shortcuts, text, mut unescaped) = (self.shortcuts(), grid.text.as_bytes(), String::new());
+        for rows in grid.stretches() {
+            for ((builder, &(column, spelling)), shortcut) in
+                builders.iter_mut().zip(&self.schema.columns).zip(&shortcuts)
+            {
+                let rows = rows.clone();
+                match (spelling, shortcut) {
+                    (None, _) => fill(builder, grid, column, rows, |builder, cell| match cell.has_doubled_quotes {
+                        true => push_unescaped(builder, &grid.text[cell.bytes], &mut unescaped),
+                        false => builder.push_utf8(&text[cell.bytes]),
+                    }),
+                    (Some(spelling), Shortcut::Real) => fill_reals(builder, grid, column, rows, spelling),
+                    (Some(spelling), Shortcut::Integer) => fill(builder, grid, column, rows, |builder, cell| {
+                        push_typed(builder, &text[cell.bytes], Shortcut::Integer, spelling)
+                    }),
+                    (Some(spelling), other) => fill(builder, grid, column, rows, |builder, cell| {
+                        push_typed(builder, &text[cell.bytes], *other, spelling)
+                    }),
+                }?;
+            }
+        }
+        if geometry.is_some() {
+            (0..grid.rows()).try_for_each(|row| {
+                self.push_geometry(&GridRow { grid, row, start: 0, has_decimal_points: false }, geometry)
+            })?;
+        }
+        Ok(grid.rows())
+    }
+
+    fn fill_by_row(
+        &self,
+        text: &str,
+        builders: &mut [ColumnBuilder],
+        geometry: &mut Geometry,
+    ) -> Result<usize, Mismatch> {
+        let (Self { sheet, schema }, shortcuts) = (self, self.shortcuts());
+        let mut records = Records::new(text.as_bytes(), sheet.header.dialect);
         let (mut fields, mut unescaped, mut rows) = (Vec::new(), String::new(), 0);
-        while records.next(&mut fields).map_err(|_| changed())? {
+        while records.next(&mut fields).or(Err(Mismatch))? {
             let row = Row { text, fields: &fields, offset: 0, null_text: sheet.options.table.null_text.as_deref() };
             if row.is_empty() && !sheet.options.table.keep_empty_rows {
                 continue;
@@ -54,34 +113,31 @@ impl Decoder {
             rows += 1;
             for ((builder, &(column, spelling)), &shortcut) in builders.iter_mut().zip(&schema.columns).zip(&shortcuts)
             {
-                let Some(value) = row.text(column) else {
-                    builder.push_null();
-                    continue;
-                };
-                let pushed = match spelling {
-                    Some(spelling) => push_typed(builder, value.as_bytes(), shortcut, spelling),
-                    None if fields[column].has_doubled_quotes() => {
-                        unescaped.clear();
-                        unescape(value, &mut unescaped);
-                        builder.push_text(&unescaped)
+                match (row.text(column), spelling) {
+                    (None, _) => builder.push_null(),
+                    (Some(value), Some(spelling)) => push_typed(builder, value.as_bytes(), shortcut, spelling)?,
+                    (Some(value), None) if fields[column].has_doubled_quotes() => {
+                        push_unescaped(builder, value, &mut unescaped)?
                     }
-                    None => builder.push_text(value),
-                };
-                pushed.map_err(|_| changed())?;
-            }
-            if let Some((source, builder)) = &mut geometry
-                && builder.push_with(|out| source.read(&row, |column| schema.marks[column], out)).is_err()
-            {
-                if !sheet.options.table.allow_bad_geometry {
-                    return Err(changed());
+                    (Some(value), None) => builder.push_text(value)?,
                 }
-                builder.push(None);
             }
+            self.push_geometry(&row, geometry)?;
         }
-        let columns = ColumnBuilder::finish_all(builders)?;
-        let geometry =
-            real_ordinates.map(|[x, y]| points(&columns[x], &columns[y])).or(geometry.map(|(_, builder)| builder));
-        Table::new(schema.layer.clone(), rows, columns, geometry.map(GeometryBuilder::finish).transpose()?)
+        Ok(rows)
+    }
+
+    #[inline]
+    fn push_geometry(&self, row: &impl Fields, geometry: &mut Geometry) -> Result<(), Mismatch> {
+        if let Some((source, builder)) = geometry
+            && builder.push_with(|out| source.read(row, |column| self.schema.marks[column], out)).is_err()
+        {
+            if !self.sheet.options.table.allow_bad_geometry {
+                return Err(Mismatch);
+            }
+            builder.push(None);
+        }
+        Ok(())
     }
 
     /// The attributes that hold x and y as reals, if points can be made of them without reading the text again.
@@ -108,18 +164,70 @@ impl Decoder {
     }
 }
 
-fn points(x: &Column, y: &Column) -> GeometryBuilder {
-    let [x, y] = [x, y].map(|column| column.values.as_primitive::<Float64Type>());
-    let mut builder = GeometryBuilder::new(x.len(), x.len() * POINT_BYTES);
-    for (x, y) in x.iter().zip(y) {
-        let Ok(()) = builder.push_with(|out| {
-            if let Some((x, y)) = x.zip(y) {
-                write_point(out, Coordinate::xy(x, y), Dimensions::XY);
-            }
-            Ok::<_, Infallible>(())
-        });
+/// A loop of its own for each type of column.
+#[inline(never)]
+fn fill(
+    builder: &mut ColumnBuilder,
+    grid: &Grid<'_>,
+    column: usize,
+    rows: Range<usize>,
+    mut push: impl FnMut(&mut ColumnBuilder, Cell) -> Result<(), Mismatch>,
+) -> Result<(), Mismatch> {
+    for cell in grid.cells(rows, column) {
+        match cell {
+            Some(cell) => push(builder, cell)?,
+            None => builder.push_null(),
+        }
     }
-    builder
+    Ok(())
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn fill_reals(
+    builder: &mut ColumnBuilder,
+    grid: &Grid,
+    column: usize,
+    rows: Range<usize>,
+    spelling: Spelling,
+) -> Result<(), Mismatch> {
+    let text = grid.text.as_bytes();
+    for cell in grid.cells(rows, column) {
+        let Some(Cell { bytes, .. }) = cell else {
+            builder.push_null();
+            continue;
+        };
+        match ShortReal::find(text, bytes.clone()) {
+            Some(real) => builder.push_real(real.value())?,
+            None => push_unusual_real(builder, &text[bytes], spelling)?,
+        }
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn push_unusual_real(builder: &mut ColumnBuilder, text: &[u8], spelling: Spelling) -> Result<(), Mismatch> {
+    push_typed(builder, text, Shortcut::Real, spelling)
+}
+
+fn push_unescaped(builder: &mut ColumnBuilder, text: &str, scratch: &mut String) -> Result<(), Mismatch> {
+    scratch.clear();
+    unescape(text, scratch);
+    builder.push_text(scratch)
+}
+
+fn points(x: &Column, y: &Column) -> Result<BinaryArray> {
+    let [x, y] = [x, y].map(|column| column.values.as_primitive::<Float64Type>());
+    let nulls = NullBuffer::union(x.nulls(), y.nulls());
+    let has_point = |row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row));
+    let mut wkb = Vec::with_capacity(x.len());
+    wkb.extend((0..x.len()).filter(|row| has_point(*row)).map(|row| {
+        let mut point = [0; POINT_BYTES];
+        point[..5].copy_from_slice(&POINT_HEADER);
+        point[5..].copy_from_slice([x.value(row), y.value(row)].map(f64::to_le_bytes).as_flattened());
+        point
+    }));
+    let offsets = OffsetBuffer::from_lengths((0..x.len()).map(|row| POINT_BYTES * usize::from(has_point(row))));
+    Ok(BinaryArray::try_new(offsets, wkb.into_flattened().into(), nulls)?)
 }
 
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! Splits text into records and fields. This is the hot loop of both passes.
+//! Splits any text into records and fields.
 
 use std::ops::Range;
 
@@ -51,12 +51,12 @@ impl Field {
 
 /// Appends a quoted field's text with its doubled quotes made single.
 pub fn unescape(text: &str, out: &mut String) {
-    for (index, part) in text.split("\"\"").enumerate() {
-        if index > 0 {
-            out.push('"');
-        }
-        out.push_str(part);
+    let mut rest = text;
+    while let Some(quote) = rest.bytes().position(|byte| byte == b'"') {
+        out.push_str(&rest[..=quote]);
+        rest = rest.get(quote + 2..).unwrap_or_default();
     }
+    out.push_str(rest);
 }
 
 /// Why a record cannot be read, with the offset of the quote that opens the field, or else of the record.

@@ -6,10 +6,15 @@
 use std::ops::Range;
 
 use geoferry_plugin::{Error, Result};
-use geoferry_tabular::{Evidence, Fields, GeometryEvidence, Headings, Spelling, Tally};
+use geoferry_tabular::{
+    Decimal, Evidence, Fields, GeometryEvidence, GeometrySource, Headings, PointColumns, Spelling, Tally,
+};
+use multiversion::multiversion;
 
+use super::grid::{Grid, GridRow};
 use super::header::Header;
 use super::options::Options;
+use super::reals::ShortReal;
 use super::records::{Field, Malformed, Records};
 use super::text::{Text, not_utf8};
 
@@ -96,6 +101,10 @@ impl Sheet {
         Ok(Self { spellings: Spelling::candidates(&options.table), text, options, header, headings })
     }
 
+    pub fn grid<'a>(&'a self, text: &'a str) -> Option<Grid<'a>> {
+        Grid::of(text, self.header.dialect, self.headings.names.len(), self.options.table.null_text.as_deref())
+    }
+
     /// Whole lines from `start`.
     pub fn chunk_at(&self, start: u64) -> Result<Range<u64>> {
         Ok(start..self.text.end_of_line(start + self.options.chunk_bytes - 1)?)
@@ -152,6 +161,10 @@ impl Survey {
     fn observe(&mut self, sheet: &Sheet, text: &str, is_last: bool) -> Result<(), (u64, Error)> {
         let (start, width) = (self.end, sheet.headings.names.len());
         let rows_a_piece = (CELLS_A_PIECE / width.max(1)).max(1);
+        if let Some(grid) = sheet.grid(text) {
+            self.observe_grid(sheet, &grid, rows_a_piece);
+            return Ok(());
+        }
         let mut records = Records::new(text.as_bytes(), sheet.header.dialect);
         let (mut fields, mut wkb) = (Vec::new(), Vec::new());
         loop {
@@ -186,6 +199,40 @@ impl Survey {
         }
     }
 
+    fn observe_grid(&mut self, sheet: &Sheet, grid: &Grid<'_>, rows_a_piece: usize) {
+        let (start, mark, mut wkb) = (self.end, sheet.options.table.decimal, Vec::new());
+        let offset = |row| start + grid.offset(row) as u64;
+        for rows in grid.stretches() {
+            for (index, column) in self.columns.iter_mut().enumerate().filter(|(_, column)| !column.is_plainly_text()) {
+                observe_column(column, grid, index, rows.clone(), start, &sheet.spellings);
+            }
+            for (geometry, source) in self.geometry.iter_mut().zip(sheet.headings.geometry_sources()) {
+                let is_settled = !geometry.types.is_empty() && mark != Some(Decimal::Comma);
+                if let (GeometrySource::Points(PointColumns { x, y, z: None, is_lon_lat }), true) =
+                    (*source, is_settled)
+                {
+                    // Further plain points would tell nothing new, unless they are the first beyond degrees.
+                    let limits =
+                        if is_lon_lat && geometry.beyond_degrees.is_none() { [360, 90] } else { [usize::MAX; 2] };
+                    if are_plain_below(grid, x, rows.clone(), limits[0])
+                        && are_plain_below(grid, y, rows.clone(), limits[1])
+                    {
+                        continue;
+                    }
+                }
+                for row in rows.clone() {
+                    let row = GridRow { grid, row, start, has_decimal_points: mark != Some(Decimal::Comma) };
+                    geometry.observe(*source, &row, mark, &mut wkb);
+                }
+            }
+        }
+        for first in (0..grid.rows()).step_by(rows_a_piece) {
+            let rows = rows_a_piece.min(grid.rows() - first);
+            self.pieces.push(Piece { bytes: offset(first)..offset(first + rows), rows });
+        }
+        self.end = offset(grid.rows());
+    }
+
     fn observe_width(&mut self, row: &Row<'_>, width: usize) -> Result<()> {
         let count = row.fields.len();
         if (width..count).any(|column| !row.trimmed(column).is_empty()) {
@@ -197,4 +244,37 @@ impl Survey {
         if count < width { &mut self.short_rows } else { &mut self.long_rows }.add(1, row.offset);
         Ok(())
     }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn observe_column(
+    evidence: &mut Evidence,
+    grid: &Grid,
+    column: usize,
+    rows: Range<usize>,
+    start: u64,
+    spellings: &[Spelling; 2],
+) {
+    let (text, takes_plain_reals, mut reals) = (grid.text.as_bytes(), evidence.takes_plain_reals(spellings), 0);
+    for row in rows {
+        let Some(cell) = grid.cell(row, column) else { continue };
+        if takes_plain_reals && ShortReal::find(text, cell.bytes.clone()).is_some() {
+            reals += 1;
+        } else {
+            evidence.observe(&text[cell.bytes], start + grid.offset(row) as u64, spellings);
+        }
+    }
+    evidence.observe_plain_reals(reals);
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn are_plain_below(grid: &Grid, column: usize, rows: Range<usize>, limit: usize) -> bool {
+    for cell in grid.cells(rows, column) {
+        let Some(cell) = cell else { return false };
+        match ShortReal::find(grid.text.as_bytes(), cell.bytes) {
+            Some(real) if limit == usize::MAX || real.is_below(limit) => {}
+            _ => return false,
+        }
+    }
+    true
 }

@@ -1,8 +1,9 @@
 //! Chooses how each column of a row group is encoded.
 
 use std::collections::HashSet;
-use std::hash::Hash;
+use std::hash::BuildHasher;
 
+use foldhash::fast::FixedState;
 use geoferry_plugin::DataType;
 use geoferry_plugin::arrow_array::cast::AsArray;
 use geoferry_plugin::arrow_array::{Array, ArrayRef};
@@ -69,17 +70,15 @@ fn repeats_often(pieces: &[ArrayRef]) -> bool {
 
 /// Tells most values apart without reading the whole of a long one.
 fn fingerprint(bytes: &[u8]) -> u64 {
-    let mut hasher = std::hash::DefaultHasher::new();
-    (bytes.len(), &bytes[..bytes.len().min(64)], &bytes[bytes.len().saturating_sub(64).max(bytes.len().min(64))..])
-        .hash(&mut hasher);
-    std::hash::Hasher::finish(&hasher)
+    let (start, rest) = bytes.split_at(bytes.len().min(64));
+    FixedState::default().hash_one((bytes.len(), start, &rest[rest.len().saturating_sub(64)..]))
 }
 
 fn is_repetitive<'a, F: Fn(usize) -> u64>(pieces: &'a [ArrayRef], keys_of: impl Fn(&'a ArrayRef) -> F) -> bool {
     let rows: usize = pieces.iter().map(|piece| piece.len()).sum();
     let values = rows - pieces.iter().map(|piece| piece.null_count()).sum::<usize>();
     let stride = rows.div_ceil(SAMPLE_SIZE).max(1);
-    let (mut seen, mut sampled) = (HashSet::with_capacity(SAMPLE_SIZE), 0);
+    let (mut seen, mut sampled) = (HashSet::with_capacity_and_hasher(SAMPLE_SIZE, FixedState::default()), 0);
     for piece in pieces {
         let key = keys_of(piece);
         for row in (0..piece.len()).step_by(stride).filter(|row| piece.is_valid(*row)) {
