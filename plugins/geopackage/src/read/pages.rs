@@ -3,7 +3,9 @@
 //! It knows only sound files. Whatever it does not expect gives `None`, and SQLite then reads those rows or reports the damage.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use geoferry_plugin::{Result, SourceFile};
 use rusqlite::types::ValueRef;
@@ -17,6 +19,9 @@ const LEAF: u8 = 13;
 const MOST_LEVELS: usize = 20;
 /// Small enough to stay in a core's cache.
 const BYTES_A_READ: usize = 256 << 10;
+
+/// The file, its time, its header with the count of changes, and the table's leaves.
+pub type Version = (PathBuf, SystemTime, Vec<u8>, Vec<(u32, i64)>);
 
 pub struct Pages {
     file: Arc<SourceFile>,
@@ -102,6 +107,12 @@ impl Pages {
             self.add_leaves(u32::from_be_bytes(*child), varint(&mut key)? as i64, height - 1)?;
         }
         self.add_leaves(u32::from_be_bytes(*page[8..].first_chunk()?), highest, height - 1)
+    }
+
+    /// Differs for any other table, and after any change to this one.
+    pub fn version(&self) -> Option<Version> {
+        let modified = self.file.path().metadata().and_then(|about| about.modified()).ok()?;
+        Some((self.file.path().to_owned(), modified, self.read(1, 100)?, self.leaves.clone()))
     }
 
     pub fn leaf_count(&self) -> usize {

@@ -1,13 +1,13 @@
 //! The rows of a table, and how they divide into ranges.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use geoferry_plugin::{Context, Error, OrderedTasks, Result};
 use rusqlite::Connection;
 
 use super::database::Database;
-use super::pages::Pages;
+use super::pages::{Pages, Version};
 use crate::liveness::keep_alive;
 use crate::sqlite::{Explained, Queries};
 
@@ -110,12 +110,21 @@ impl RowSet {
 /// On all cores, and from the first bytes of each page alone.
 fn count_rows(pages: &Arc<Pages>, context: &Context) -> Result<Option<u64>> {
     const LEAVES_A_TASK: usize = 8192;
+    // The host opens a file once for its schema and again for its rows.
+    static LATEST: Mutex<Option<(Version, u64)>> = Mutex::new(None);
+    let (version, latest) = (pages.version(), || LATEST.lock().unwrap_or_else(PoisonError::into_inner));
+    if let Some((_, count)) = latest().take_if(|(known, _)| Some(&*known) == version.as_ref()) {
+        return Ok(Some(count));
+    }
     let (mut tasks, all) = (OrderedTasks::new(context), pages.leaf_count());
     for first in (0..all).step_by(LEAVES_A_TASK) {
         let pages = pages.clone();
         tasks.push(move || Ok(pages.count_rows(first..all.min(first + LEAVES_A_TASK))));
     }
-    std::iter::from_fn(|| keep_alive(context).and_then(|()| tasks.pop()).transpose()).sum()
+    let counts = std::iter::from_fn(|| keep_alive(context).and_then(|()| tasks.pop()).transpose());
+    let count = counts.sum::<Result<Option<u64>>>()?;
+    *latest() = version.zip(count).filter(|_| all > LEAVES_A_TASK);
+    Ok(count)
 }
 
 /// Where the damage lies in a table that could not be counted.

@@ -48,7 +48,12 @@ pub fn integer(text: &[u8]) -> Option<i64> {
 
 #[inline]
 pub fn real(text: &[u8]) -> Option<f64> {
-    fast_float2::parse(text).ok().or_else(|| with_point(text)?.parse().ok())
+    // Fields are filled with zeros to their full number of decimals. Zeros after a point can go without changing the value.
+    let zeros = text
+        .last_chunk::<16>()
+        .map_or(0, |end| (u128::from_le_bytes(*end) ^ u128::from_le_bytes([b'0'; 16])).leading_zeros() / 8);
+    let short = number::parse_short_real(&text[..text.len() - zeros as usize]);
+    short.or_else(|| fast_float2::parse(text).ok()).or_else(|| with_point(text)?.parse().ok())
 }
 
 /// Units and the smallest scale that holds them.
