@@ -18,8 +18,10 @@ pub struct Outflow {
     session: Arc<Session>,
     /// Here, except while the thread has it.
     delivery: Option<Delivery>,
-    running: Option<(Feed, JoinHandle<(Delivery, Result<()>)>)>,
+    running: Option<(Feed, Thread)>,
 }
+
+type Thread = JoinHandle<(Delivery, Result<()>)>;
 
 /// Output that is complete, and not yet visible.
 pub struct Written(Delivery);

@@ -18,7 +18,7 @@ mod insert;
 mod output;
 mod pages;
 mod plan;
-mod record;
+pub mod record;
 mod remove;
 mod rtree;
 mod rules;

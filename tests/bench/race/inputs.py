@@ -68,7 +68,11 @@ def visits(random, rows, total):
 def owners(random, rows, total):
     """One for each building, in another order."""
     keys = 20_000_000_000 + 3 * (rows * 1_000_003 % total)
-    return {"building": keys, "owner": random.choice(STREETS, len(rows)), "tax": random.random(len(rows)).round(4)}, None
+    return {
+        "building": keys,
+        "owner": random.choice(STREETS, len(rows)),
+        "tax": random.random(len(rows)).round(4),
+    }, None
 
 
 def wide(random, rows, total):

@@ -28,13 +28,19 @@ class Route:
         return f"SELECT {columns} FROM {Path(self.source).stem} WHERE {self.where or 'true'}"
 
     def geoferry(self, sources, target):
-        options = {"--from-crs": "EPSG:4326" * self.source.endswith(".csv"), "--to-crs": self.to_crs, "--where": self.where}
+        options = {
+            "--from-crs": "EPSG:4326" * self.source.endswith(".csv"),
+            "--to-crs": self.to_crs,
+            "--where": self.where,
+        }
         return ["convert", *sources, target, *(word for option in options.items() if option[1] for word in option)]
 
     def ogr2ogr(self, sources, target):
         words = [target, *sources]
         if self.source.endswith(".csv"):
-            words += "-oo AUTODETECT_TYPE=YES -oo X_POSSIBLE_NAMES=lon -oo Y_POSSIBLE_NAMES=lat -a_srs EPSG:4326".split()
+            words += (
+                "-oo AUTODETECT_TYPE=YES -oo X_POSSIBLE_NAMES=lon -oo Y_POSSIBLE_NAMES=lat -a_srs EPSG:4326".split()
+            )
         options = {"-lco": "ENCODING=UTF-8" * (self.suffix == ".shp"), "-t_srs": self.to_crs, "-where": self.where}
         return words + [word for option in options.items() if option[1] for word in option]
 
@@ -56,7 +62,16 @@ class Workspace:
         return self.query
 
     def geoferry(self, sources, target):
-        return ["run", WORKSPACES / self.file, "--DATA", sources[0].parent, "--SUFFIX", self.source_suffix, "--TARGET", target]
+        return [
+            "run",
+            WORKSPACES / self.file,
+            "--DATA",
+            sources[0].parent,
+            "--SUFFIX",
+            self.source_suffix,
+            "--TARGET",
+            target,
+        ]
 
 
 ROUTES = {

@@ -24,7 +24,9 @@ def duckdb(sql, sources, target):
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     connection.load_extension(str(next(resources.files("duckdb_extension_spatial").rglob("spatial.duckdb_extension"))))
     connection.execute("SET geometry_always_xy = true")
-    options = "FORMAT parquet" if target.suffix == ".parquet" else f"FORMAT gdal, DRIVER {GDAL_DRIVERS[target.suffix]!r}"
+    options = (
+        "FORMAT parquet" if target.suffix == ".parquet" else f"FORMAT gdal, DRIVER {GDAL_DRIVERS[target.suffix]!r}"
+    )
     if target.suffix == ".shp":
         options += ", LAYER_CREATION_OPTIONS 'ENCODING=UTF-8'"
     views = ", ".join(f"{path.stem} AS ({duckdb_source(connection, path)})" for path in sources)

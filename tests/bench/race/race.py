@@ -94,7 +94,10 @@ def growth(options):
         # ogr2ogr would take half an hour to make these.
         sources = [inputs_of(job, scale, by_geoferry) for scale in scales]
         small, large = (measure("geoferry", job, own, options.runs, verifies=False) for own in sources)
-        print(f"| {title} | {small[0]:.2f} s | {large[0]:.2f} s | {large[0] / small[0]:.1f}x | {large[1]} MiB |", flush=True)
+        print(
+            f"| {title} | {small[0]:.2f} s | {large[0]:.2f} s | {large[0] / small[0]:.1f}x | {large[1]} MiB |",
+            flush=True,
+        )
     for own in sources:
         shutil.rmtree(own[0].parent)
 

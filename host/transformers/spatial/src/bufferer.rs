@@ -5,7 +5,7 @@ use geo::BooleanOps;
 use geo::Buffer;
 use geo::algorithm::buffer::{BufferStyle, LineCap, LineJoin};
 use geoferry_catalogue::Catalogue;
-use geoferry_data::{GeometryBuilder, GeometryField, Result, Table};
+use geoferry_data::{GeometryBuilder, Result, Table};
 use geoferry_expr::{AttributePath, Expression, as_number};
 use geoferry_geometry::{Coordinate, Dimensions, GeometryType, TypeSet};
 use geoferry_graph::{Context, Outlet, REJECTED, Stateless, Transformer, mistake_in};
@@ -181,7 +181,7 @@ impl Stateless for Bufferer {
         }
         let warnings = [("buffers have no Z or M", flattened), ("nothing is left of some geometries", vanished)];
         warnings.iter().filter(|(_, count)| *count > 0).for_each(|(text, count)| context.warn(text, *count));
-        let field = table.layer().geometry.clone().unwrap_or_else(GeometryField::default).with_types(TypeSet::EMPTY);
+        let field = table.layer().geometry.clone().unwrap_or_default().with_types(TypeSet::EMPTY);
         let buffered = with_geometry(&table, Some((field, geometry.finish()?)))?;
         out.send(0, keep_rows(buffered, flaws.iter().map(Option::is_none).collect())?)?;
         without_flawed(table, &flaws, out).map(drop)

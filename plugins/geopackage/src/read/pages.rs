@@ -12,6 +12,7 @@ use rusqlite::types::ValueRef;
 
 use super::database::Database;
 use crate::sqlite::{Queries, quoted};
+use crate::write::record::take_varint;
 
 const INTERIOR: u8 = 5;
 const LEAF: u8 = 13;
@@ -104,7 +105,7 @@ impl Pages {
         let page = self.read(number, self.size).filter(|page| page[0] == INTERIOR)?;
         for cell in cells(&page, 12)? {
             let (child, mut key) = cell?.split_first_chunk()?;
-            self.add_leaves(u32::from_be_bytes(*child), varint(&mut key)? as i64, height - 1)?;
+            self.add_leaves(u32::from_be_bytes(*child), take_varint(&mut key)? as i64, height - 1)?;
         }
         self.add_leaves(u32::from_be_bytes(*page[8..].first_chunk()?), highest, height - 1)
     }
@@ -149,7 +150,8 @@ impl Pages {
             for page in bytes.chunks_exact(self.size) {
                 for cell in cells(page, 8).filter(|_| page[0] == LEAF)? {
                     let mut cell = cell?;
-                    let (length, rowid) = (usize::try_from(varint(&mut cell)?).ok()?, varint(&mut cell)? as i64);
+                    let (length, rowid) =
+                        (usize::try_from(take_varint(&mut cell)?).ok()?, take_varint(&mut cell)? as i64);
                     if latest.replace(rowid) >= Some(rowid) {
                         return None;
                     }
@@ -197,7 +199,7 @@ impl Pages {
     #[inline(always)]
     fn split<'a>(&self, record: &'a [u8], rowid: i64, values: &mut Vec<ValueRef<'a>>) -> Option<()> {
         let mut after_size = record;
-        let (header, mut body) = record.split_at_checked(varint(&mut after_size)? as usize)?;
+        let (header, mut body) = record.split_at_checked(take_varint(&mut after_size)? as usize)?;
         let mut types = header.get(record.len() - after_size.len()..)?;
         values.clear();
         for (_, storage) in &self.columns {
@@ -205,7 +207,7 @@ impl Pages {
             let integer = |integer: i64| {
                 if *storage == Storage::Real { ValueRef::Real(integer as f64) } else { ValueRef::Integer(integer) }
             };
-            values.push(match varint(&mut types)? {
+            values.push(match take_varint(&mut types)? {
                 0 if *storage == Storage::Rowid => ValueRef::Integer(rowid),
                 0 => ValueRef::Null,
                 code @ 1..=6 => {
@@ -229,17 +231,4 @@ fn cells(page: &[u8], header_size: usize) -> Option<impl Iterator<Item = Option<
     let end = header_size + 2 * usize::from(u16::from_be_bytes([page[3], page[4]]));
     let starts = page.get(header_size..end)?.as_chunks().0.iter().map(|start| usize::from(u16::from_be_bytes(*start)));
     Some(starts.map(move |start| page.get(start..).filter(|_| start >= end)))
-}
-
-#[inline(always)]
-fn varint(bytes: &mut &[u8]) -> Option<u64> {
-    let mut number = 0;
-    for _ in 0..8 {
-        let byte = *bytes.split_off_first()?;
-        number = number << 7 | u64::from(byte & 0x7f);
-        if byte < 0x80 {
-            return Some(number);
-        }
-    }
-    Some(number << 8 | u64::from(*bytes.split_off_first()?))
 }

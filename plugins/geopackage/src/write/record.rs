@@ -35,7 +35,7 @@ fn varint_length(number: u64) -> usize {
 }
 
 /// Takes a varint from the front of `bytes`.
-#[inline]
+#[inline(always)]
 pub fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
     let mut number = 0;
     for _ in 0..8 {

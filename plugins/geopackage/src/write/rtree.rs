@@ -26,7 +26,11 @@ pub type Bounds = [f32; 4];
 /// The smallest bounds that hold the extent.
 #[inline]
 pub fn bounds(extent: Envelope) -> Bounds {
-    let down = |exact: f64| if f64::from(exact as f32) > exact { (exact as f32).next_down() } else { exact as f32 };
+    // A branch would be mispredicted for every second edge.
+    let down = |exact: f64| {
+        let nearest = exact as f32;
+        std::hint::select_unpredictable(f64::from(nearest) > exact, nearest.next_down(), nearest)
+    };
     [down(extent.min_x), -down(-extent.max_x), down(extent.min_y), -down(-extent.max_y)]
 }
 

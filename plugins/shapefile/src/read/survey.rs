@@ -1,9 +1,11 @@
 //! Finds what a `.shp` header does not say: whether shapes have several members, and whether a Z type has measures.
 
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 use geoferry_plugin::geometry::{GeometryType, Kind, TypeSet};
-use geoferry_plugin::{Context, OrderedTasks, Result};
+use geoferry_plugin::{Context, OrderedTasks, Result, SourceFile};
 
 use super::index::{Index, Span};
 use super::rings::Rings;
@@ -12,6 +14,15 @@ use crate::shape_type::{Layout, ShapeType};
 
 /// Small enough to stay in a core's cache.
 const LARGEST_CHUNK: usize = 512 << 10;
+
+/// A smaller file is quickly looked at again, and could be rewritten within one tick of the clock.
+const REMEMBERED_FROM: u64 = 16 << 20;
+
+/// The path, time and size of each file that the survey reads.
+type Version = Vec<(PathBuf, SystemTime, u64)>;
+
+/// The host opens a file once for its schema and again for its rows.
+static LATEST: Mutex<Option<(Version, Seen)>> = Mutex::new(None);
 
 #[derive(Clone, Copy, Default)]
 struct Seen {
@@ -32,6 +43,26 @@ pub fn survey(shp: &Arc<Shp>, declared: ShapeType, chunk: usize, context: &Conte
     let is_settled =
         |seen: Seen| (!may_be_multi || (seen.single && seen.multi)) && (!declared.dimensions.z || seen.measures);
 
+    let (version, latest) = (version_of(shp), || LATEST.lock().unwrap_or_else(PoisonError::into_inner));
+    let remembered = latest().take_if(|(known, _)| Some(&*known) == version.as_ref());
+    let seen = match remembered {
+        Some((_, seen)) => seen,
+        None => look_until(is_settled, shp, chunk, context).inspect(|seen| *latest() = version.zip(Some(*seen)))?,
+    };
+
+    let mut found = declared;
+    found.dimensions.m |= seen.measures;
+    let kinds = [(seen.single || !seen.multi).then_some(kind), seen.multi.then_some(kind.multi())];
+    Ok((found, kinds.into_iter().flatten().map(|kind| GeometryType::new(kind, found.dimensions)).collect()))
+}
+
+fn version_of(shp: &Shp) -> Option<Version> {
+    let stamp =
+        |file: &SourceFile| Some((file.path().to_owned(), file.path().metadata().ok()?.modified().ok()?, file.size()));
+    (shp.file.size() >= REMEMBERED_FROM).then(|| std::iter::once(&shp.file).chain(&shp.shx).map(stamp).collect())?
+}
+
+fn look_until(is_settled: impl Fn(Seen) -> bool, shp: &Arc<Shp>, chunk: usize, context: &Context) -> Result<Seen> {
     let (mut index, mut tasks) = (Index::new(shp.clone()), OrderedTasks::new(context));
     let (mut seen, mut row) = (Seen::default(), 0);
     while !is_settled(seen) {
@@ -49,11 +80,7 @@ pub fn survey(shp: &Arc<Shp>, declared: ShapeType, chunk: usize, context: &Conte
         seen.multi |= more.multi;
         seen.measures |= more.measures;
     }
-
-    let mut found = declared;
-    found.dimensions.m |= seen.measures;
-    let kinds = [(seen.single || !seen.multi).then_some(kind), seen.multi.then_some(kind.multi())];
-    Ok((found, kinds.into_iter().flatten().map(|kind| GeometryType::new(kind, found.dimensions)).collect()))
+    Ok(seen)
 }
 
 fn look(shp: &Shp, first_row: u64, spans: &[Span]) -> Result<Seen> {

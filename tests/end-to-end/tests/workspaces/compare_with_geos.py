@@ -29,7 +29,7 @@ points = shapely.points(np.concatenate([scattered, shapely.get_coordinates(areas
 
 
 def run(settings, outputs, **inputs):
-    """Gives, for each output, its geometries and its columns. Each input's features are numbered in a column of its name."""
+    """Gives each output's geometries and columns. Each input's features are numbered in a column of its name."""
     job = "format = 1\n"
     for port, geometries in inputs.items():
         rows = (f'{index},"{wkt}"\n' for index, wkt in enumerate(exact_wkt(geometries)))
@@ -85,7 +85,7 @@ def bufferer():
         theirs = shapely.buffer(geometries, distance, quad_segs=16)
         ours = np.where(shapely.is_missing(ours), shapely.Polygon(), ours)
         assert shapely.is_valid(ours).all(), set(shapely.is_valid_reason(ours))
-        # GEOS simplifies its input by a hundredth of the distance, and each places the vertices of an arc in its own way.
+        # GEOS simplifies its input by a hundredth of the distance, and each places an arc's vertices in its own way.
         apart = shapely.area(shapely.symmetric_difference(ours, theirs))
         assert np.all(apart <= 0.01 * abs(distance) * (shapely.length(theirs) + abs(distance)))
 
