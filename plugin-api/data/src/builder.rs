@@ -81,7 +81,7 @@ impl ColumnBuilder {
         self.push_null();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_integer(&mut self, integer: i64) -> Result<(), Mismatch> {
         match &mut self.store {
             Store::Integer { values, range, .. } if range.contains(&integer) => values.push(integer),
@@ -91,7 +91,7 @@ impl ColumnBuilder {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_real(&mut self, real: f64) -> Result<(), Mismatch> {
         let Store::Real64(values) = &mut self.store else { return self.push(&Value::Real(real)) };
         values.push(real);
@@ -99,7 +99,7 @@ impl ColumnBuilder {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_date(&mut self, date: Date) -> Result<(), Mismatch> {
         let Store::Date(days) = &mut self.store else { return self.push(&Value::Date(date)) };
         days.push(date.0);
@@ -107,7 +107,7 @@ impl ColumnBuilder {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_text(&mut self, text: &str) -> Result<(), Mismatch> {
         let Store::Text(texts) = &mut self.store else { return self.push(&Value::Text(text.into())) };
         texts.push_with(|out| out.extend_from_slice(text.as_bytes()));

@@ -66,7 +66,7 @@ impl Date {
     }
 
     /// Reads `YYYY-MM-DD`, if that day exists.
-    #[inline]
+    #[inline(always)]
     pub fn parse(text: &[u8]) -> Option<Self> {
         let [_, _, _, _, b'-', _, _, b'-', _, _] = text else { return None };
         Self::new(digits(&text[..4])? as i32, digits(&text[5..7])?, digits(&text[8..])?)

@@ -70,20 +70,25 @@ impl Default for Envelope {
 }
 
 /// The extent of a geometry, with the bulge of its arcs, or `None` if it is empty. NaN ordinates are ignored.
+#[inline]
 pub fn envelope(wkb: &[u8]) -> Result<Option<Envelope>, WkbError> {
     let mut extent = Envelope::EMPTY;
-    walk(wkb, |_, geometry_type, part| {
-        let Part::Vertices(range) = part else { return };
-        let bytes = &wkb[range];
-        extent = match geometry_type.dimensions.count() {
-            2 => with_vertices::<2>(extent, bytes),
-            3 => with_vertices::<3>(extent, bytes),
-            _ => with_vertices::<4>(extent, bytes),
-        };
-        if geometry_type.kind == Kind::CircularString {
-            extent = with_bulges(extent, Coordinates::whole(bytes, geometry_type.dimensions));
-        }
-    })?;
+    walk(
+        wkb,
+        #[inline(always)]
+        |_, geometry_type, part| {
+            let Part::Vertices(range) = part else { return };
+            let bytes = &wkb[range];
+            extent = match geometry_type.dimensions.count() {
+                2 => with_vertices::<2>(extent, bytes),
+                3 => with_vertices::<3>(extent, bytes),
+                _ => with_vertices::<4>(extent, bytes),
+            };
+            if geometry_type.kind == Kind::CircularString {
+                extent = with_bulges(extent, Coordinates::whole(bytes, geometry_type.dimensions));
+            }
+        },
+    )?;
     Ok((!extent.is_empty()).then_some(extent))
 }
 

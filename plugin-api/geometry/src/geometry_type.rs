@@ -95,6 +95,11 @@ impl GeometryType {
     /// The type of a geometry in any flavour of WKB. Only the header is read.
     #[inline]
     pub fn of(wkb: &[u8]) -> Result<Self, WkbError> {
+        if let [1, code, 0, 0, 0, ..] = *wkb
+            && let Some(kind) = Kind::from_code(code.into())
+        {
+            return Ok(Self::new(kind, Dimensions::XY));
+        }
         Ok(AnyHeader::of(wkb)?.geometry_type)
     }
 

@@ -18,9 +18,31 @@ pub(crate) fn walk<B: AsRef<[u8]>>(
     mut wkb: B,
     mut visit: impl FnMut(&mut B, GeometryType, Part),
 ) -> Result<(), WkbError> {
+    if let Some((kind, vertices)) = as_one_flat_path(wkb.as_ref()) {
+        let geometry_type = GeometryType::new(kind, Dimensions::XY);
+        visit(&mut wkb, geometry_type, Part::Header(0));
+        visit(&mut wkb, geometry_type, Part::Vertices(vertices));
+        return Ok(());
+    }
     let geometry_type = Cursor::new(wkb.as_ref()).header()?;
     let end = walk_geometry(&mut wkb, 0, geometry_type, 0, &mut visit)?;
     Cursor::resume(wkb.as_ref(), end).finish()
+}
+
+/// Most geometries are a 2D point, line or polygon without holes, which a few comparisons show to be whole.
+#[inline(always)]
+fn as_one_flat_path(wkb: &[u8]) -> Option<(Kind, Range<usize>)> {
+    let (kind, count, vertices) = match wkb {
+        [1, 1, 0, 0, 0, vertices @ ..] => (Kind::Point, 1, vertices),
+        [1, 2, 0, 0, 0, a, b, c, d, vertices @ ..] => {
+            (Kind::LineString, u32::from_le_bytes([*a, *b, *c, *d]), vertices)
+        }
+        [1, 3, 0, 0, 0, 1, 0, 0, 0, a, b, c, d, vertices @ ..] => {
+            (Kind::Polygon, u32::from_le_bytes([*a, *b, *c, *d]), vertices)
+        }
+        _ => return None,
+    };
+    (vertices.len() as u64 == 16 * u64::from(count)).then_some((kind, wkb.len() - vertices.len()..wkb.len()))
 }
 
 /// Walks the geometry whose header is at `start`, and returns where it ends.
@@ -116,6 +138,7 @@ pub fn is_empty(wkb: &[u8]) -> Result<bool, WkbError> {
 }
 
 /// Whether the geometry, or any inside it, is of a [curve kind](Kind::is_curve).
+#[inline]
 pub fn has_curves(wkb: &[u8]) -> Result<bool, WkbError> {
     let mut found = false;
     walk(wkb, |_, geometry_type, _| found |= geometry_type.kind.is_curve())?;

@@ -15,7 +15,7 @@ use crate::feature::PREFIX;
 use crate::header::Header;
 
 /// The memory that the runs share while they are merged.
-const MERGE_BYTES: usize = 12 << 20;
+const MERGE_BYTES: usize = 48 << 20;
 const WRITE_BYTES: usize = 1 << 20;
 
 pub struct Runs {
@@ -123,7 +123,7 @@ impl Body {
 
 /// Each run is in the order of its entries, so an entry's feature is always the next of its run.
 fn merge(entries: Sorter<Entry>, stored: Vec<Stored>, spill: &Spill, body: &mut Body) -> Result<()> {
-    let share = (MERGE_BYTES / stored.len()).clamp(2 << 10, 64 << 10) as u64;
+    let share = (MERGE_BYTES / stored.len()).clamp(2 << 10, 32 << 10) as u64;
     let reader = |run: Stored| RunReader { unread: run.features, share, buffer: Vec::new(), at: 0 };
     let mut runs: Vec<RunReader> = stored.into_iter().map(reader).collect();
     entries.for_each(|entry| {

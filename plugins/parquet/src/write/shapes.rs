@@ -5,9 +5,7 @@ use std::sync::Arc;
 use geoferry_plugin::arrow_array::{Array, ArrayRef, BinaryArray, Float32Array, StructArray};
 use geoferry_plugin::arrow_buffer::NullBufferBuilder;
 use geoferry_plugin::arrow_schema::{Field, Fields, Schema};
-use geoferry_plugin::geometry::{
-    Dimensions, Envelope, GeometryType, Kind, TypeSet, envelope, normalise, surfaces_to_polygons,
-};
+use geoferry_plugin::geometry::{Envelope, GeometryType, Kind, TypeSet, envelope, normalise, surfaces_to_polygons};
 use geoferry_plugin::{Context, CrsForm, DataType, Error, GeometryBuilder, Layer, Result};
 use serde_json::{Map, Value, json};
 
@@ -132,9 +130,8 @@ fn boxes_of(wkbs: &BinaryArray) -> Result<(Summary, ArrayRef)> {
     for (row, wkb) in wkbs.iter().enumerate() {
         let mut extent = None;
         if let Some(wkb) = wkb {
-            let geometry_type;
-            (geometry_type, extent) = type_and_extent(wkb)?;
-            summary.types.insert(geometry_type);
+            summary.types.insert(GeometryType::of(wkb)?);
+            extent = envelope(wkb)?;
         }
         nulls.append(extent.is_some());
         if let Some(extent) = extent {
@@ -145,17 +142,6 @@ fn boxes_of(wkbs: &BinaryArray) -> Result<(Summary, ArrayRef)> {
     }
     let corners = corners.map(|corner| Arc::new(Float32Array::from(corner)) as ArrayRef);
     Ok((summary, Arc::new(StructArray::try_new(covering_fields(), corners.into(), nulls.finish())?)))
-}
-
-#[inline]
-fn type_and_extent(wkb: &[u8]) -> Result<(GeometryType, Option<Envelope>)> {
-    // Points are the commonest geometry, and walking one takes several times as long as this.
-    if let Some(([x, y], [])) = wkb.strip_prefix(&[1, 1, 0, 0, 0]).map(<[u8]>::as_chunks) {
-        let (x, y) = (f64::from_le_bytes(*x), f64::from_le_bytes(*y));
-        let extent = Some(Envelope::new(x, y, x, y)).filter(|extent| !extent.is_empty());
-        return Ok((GeometryType::new(Kind::Point, Dimensions::XY), extent));
-    }
-    Ok((GeometryType::of(wkb)?, envelope(wkb)?))
 }
 
 /// The greatest float that is not above `value`.
