@@ -42,7 +42,10 @@ pub fn separator(sample: &[u8], has_titles: bool) -> Option<u8> {
         let index = if has_titles { header_index(&rows) } else { 0 };
         let header = rows.get(index).filter(|header| header.fields > 1)?;
         let fits = |row: &&Outline| row.fields >= header.extent.max(2) && row.extent <= header.fields;
-        Some((separator, (Reverse(rows[index..].iter().filter(fits).count()), index)))
+        Some((
+            separator,
+            (Reverse(rows[index..].iter().filter(fits).count()), index, Reverse(quoted_fields(sample, separator))),
+        ))
     });
     // A header of too many columns is to be refused, not read as one long name.
     let overflows = |&separator: &u8| {
@@ -51,4 +54,20 @@ pub fn separator(sample: &[u8], has_titles: bool) -> Option<u8> {
     };
     let best = scores.min_by_key(|(_, score)| *score).map(|(separator, _)| separator);
     best.or_else(|| USUAL_SEPARATORS.into_iter().find(overflows))
+}
+
+/// A separator that occurs only within another's quotes splits rows as evenly, but leaves the quotes in mid-field.
+fn quoted_fields(sample: &[u8], separator: u8) -> usize {
+    let (mut records, mut fields) = (Records::new(sample, Dialect { separator, is_padded: false }), Vec::new());
+    let in_next_row =
+        |_| (records.next(&mut fields) == Ok(true)).then(|| fields.iter().filter(|field| field.is_quoted()).count());
+    (0..SAMPLE_ROWS).map_while(in_next_row).sum()
+}
+
+#[cfg(test)]
+#[test]
+fn a_separator_within_quotes_is_not_chosen() {
+    assert_eq!(separator(b"id,\"a;b\"\n1,\"x;y\"\n", true), Some(b','));
+    assert_eq!(separator(b"id;\"a,b\"\n1;\"x,y\"\n", true), Some(b';'));
+    assert_eq!(separator(b"id,\"a\tb\"\n1,\"x\ty\"\n", true), Some(b','));
 }

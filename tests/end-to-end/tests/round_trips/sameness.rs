@@ -15,7 +15,7 @@ pub struct Allowance {
     pub refuses_indents: bool,
     /// A geometry of one part may come back single or multi.
     pub regroups_parts: bool,
-    /// Reals and coordinates keep only 15 digits.
+    /// Reals and coordinates keep only 15 digits, and coordinates only 17 decimals.
     pub rounds: bool,
     /// Rows at the end that hold nothing may go.
     pub drops_empty_end: bool,
@@ -32,8 +32,15 @@ fn is_same_value(given: &Value, back: &Value, allowance: Allowance) -> bool {
             (given - back).abs() <= if allowance.rounds { given.abs() * 1e-14 } else { 0.0 }
         }
         (Value::Array(given), Value::Array(back)) => {
+            let is_rounded = |given: &Value, back: &Value| {
+                allowance.rounds
+                    && given.as_f64().zip(back.as_f64()).is_some_and(|(given, back)| (given - back).abs() <= 1e-17)
+            };
             given.len() == back.len()
-                && given.iter().zip(back).all(|(given, back)| is_same_value(given, back, allowance))
+                && given
+                    .iter()
+                    .zip(back)
+                    .all(|(given, back)| is_same_value(given, back, allowance) || is_rounded(given, back))
         }
         (Value::Number(given), Value::Number(back)) if back.is_f64() => {
             back.as_f64().is_some_and(|real| real.fract() == 0.0 && given.as_i128() == Some(real as i128))
