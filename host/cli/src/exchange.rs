@@ -33,9 +33,13 @@ pub fn run(common: &CommonArguments, arguments: &ExchangeArguments) -> Result<()
     Ok(())
 }
 
+pub fn is_child() -> bool {
+    env::var_os(IS_CHILD).is_some()
+}
+
 /// The parent's part. It reads the words itself, because a mistake among them must reach the summary too.
 pub fn supervise_if_asked(words: &[OsString]) -> Option<ExitCode> {
-    if env::var_os(IS_CHILD).is_some() || words.iter().any(|word| word == "--help" || word == "-h") {
+    if is_child() || words.iter().any(|word| word == "--help" || word == "-h") {
         return None;
     }
     let (folder, resources) = (value_of("--OUTPUT_FOLDER", words)?, value_of("--FME_SHAREDRESOURCE_DATA", words));

@@ -15,11 +15,12 @@ mod terminal;
 mod transformers;
 
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use geoferry_data::ErrorKind;
+use geoferry_data::{Error, ErrorKind};
 use geoferry_jobs::{CommonArguments, ExchangeArguments, RunArguments};
 
 const EXAMPLES: &str = "\
@@ -28,7 +29,8 @@ Examples:
   geoferry convert towns.csv towns.geojson --where \"people > 1000\"
   geoferry convert map.gpkg shapes/ --to shp --to-crs EPSG:25832
   geoferry info map.gpkg
-  geoferry run job.toml --report run.html";
+  geoferry run job.toml --report run.html
+  geoferry job.fmw --SourceDataset roads.shp --map-path 'C:\\FMEData=./data'";
 
 const PARAMETERS: &str = "Any other --NAME VALUE sets the parameter or the macro NAME.";
 
@@ -52,7 +54,7 @@ enum Command {
     /// Convert one or more sources to a target
     #[command(after_help = EXAMPLES, override_usage = "geoferry convert [OPTIONS] SOURCE... TARGET")]
     Convert(convert::Arguments),
-    /// Run a workspace or a mapping file
+    /// Run a workspace, an FME workspace or a mapping file
     #[command(after_help = PARAMETERS)]
     Run(RunArguments),
     /// Find the mistakes in a job without running it
@@ -76,13 +78,29 @@ fn main() -> ExitCode {
         return status;
     }
     ffi::keep_freed_memory();
-    let (words, job_command) = macros::spelled_out(env::args_os().collect(), Arguments::command());
-    if let Some(status) =
-        job_command.filter(|own| *own == "exchange").and_then(|_| exchange::supervise_if_asked(&words))
-    {
-        return status;
+    let (status, is_translation) = match macros::with_parameter_file(env::args_os().collect()) {
+        Ok(words) => {
+            let call = macros::spelled_out(words, Arguments::command());
+            let supervised = (call.command == Some("exchange")).then(|| exchange::supervise_if_asked(&call.words));
+            (supervised.flatten().unwrap_or_else(|| obey(&call.words)), call.is_translation())
+        }
+        Err(error) => (failure(&error, false), true),
+    };
+    if is_translation && !exchange::is_child() {
+        terminal::say(if status == ExitCode::SUCCESS { "Translation was SUCCESSFUL" } else { "Translation FAILED." });
     }
-    let Arguments { command, common, verbose } = Arguments::parse_from(words);
+    status
+}
+
+fn obey(words: &[OsString]) -> ExitCode {
+    let Arguments { command, common, verbose } = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments,
+        Err(help_or_mistake) => {
+            // There is nowhere left to report a failure to.
+            let _ = help_or_mistake.print();
+            return ExitCode::from(if help_or_mistake.use_stderr() { 2 } else { 0 });
+        }
+    };
     log::to_standard_error(verbose);
     let outcome = match &command {
         Command::Convert(arguments) => convert::run(&common, arguments),
@@ -94,11 +112,14 @@ fn main() -> ExitCode {
         Command::Formats(arguments) => formats::run(&common, arguments),
         Command::Plugin(action) => plugin::run(&common, action),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    outcome.map_or_else(|error| failure(&error, matches!(command, Command::Check(_))), |()| ExitCode::SUCCESS)
+}
+
+fn failure(error: &Error, is_checking: bool) -> ExitCode {
     terminal::say(&format!("error: {error}"));
-    ExitCode::from(match (error.kind(), command) {
-        (ErrorKind::Usage, _) => 2,
-        (ErrorKind::Unsupported, Command::Check(_)) => 3,
+    ExitCode::from(match error.kind() {
+        ErrorKind::Usage => 2,
+        ErrorKind::Unsupported if is_checking => 3,
         _ => 1,
     })
 }

@@ -1,18 +1,18 @@
 //! What a job lends its transformers.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use geoferry_catalogue::Catalogue;
-use geoferry_data::{Result, Table};
+use geoferry_data::{Error, Result, Table};
 use geoferry_formats::{Mode, Session};
 use geoferry_tables::Memory;
 use serde::Deserialize;
 
-use crate::{Needs, Node, Regularity};
+use crate::{Needs, Node, Paths, Regularity};
 
 /// Readers, writers and the tables on their way need the rest of the memory limit.
 const SHARE_FOR_HOLDING: usize = 2;
@@ -28,6 +28,9 @@ pub enum OnRejected {
 
 /// The second phase of a writer that has finished. It adds what it publishes to the list.
 pub type Publication = Box<dyn FnOnce(&mut Vec<PathBuf>) -> Result<()> + Send>;
+
+/// Runs another job to its end, with these values for its parameters.
+pub type JobRunner = Box<dyn Fn(&Path, &[(String, String)]) -> Result<()> + Send + Sync>;
 
 /// Is shown the tables of a run, from any thread. Of two tables on one port, that with the lower `serial` is the earlier.
 pub trait Observer: Send + Sync {
@@ -45,6 +48,32 @@ pub struct Totals {
     pub filtered: AtomicU64,
     /// They left by a `<Rejected>` port that has no link.
     pub rejected: AtomicU64,
+    /// Those that were read and those that were written, by feature type.
+    by_type: Mutex<[BTreeMap<String, u64>; 2]>,
+}
+
+impl Totals {
+    pub fn add_read(&self, feature_type: &str, rows: u64) {
+        self.read.fetch_add(rows, Ordering::Relaxed);
+        self.add_to_type(0, feature_type, rows);
+    }
+
+    pub fn add_written(&self, feature_type: &str, rows: u64) {
+        self.written.fetch_add(rows, Ordering::Relaxed);
+        self.add_to_type(1, feature_type, rows);
+    }
+
+    /// The numbers read and the numbers written.
+    pub fn by_feature_type(&self) -> [BTreeMap<String, u64>; 2] {
+        self.by_type.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn add_to_type(&self, side: usize, feature_type: &str, rows: u64) {
+        if rows > 0 {
+            let mut by_type = self.by_type.lock().unwrap_or_else(PoisonError::into_inner);
+            *by_type[side].entry(feature_type.to_owned()).or_default() += rows;
+        }
+    }
 }
 
 /// What a job's readers and writers must know of each other.
@@ -67,8 +96,12 @@ pub struct Environment {
     pub formats: Arc<Catalogue>,
     /// For the tables that blocking transformers hold.
     pub memory: Memory,
-    /// The workspace's, which relative paths start from.
+    /// The workspace's.
     pub folder: PathBuf,
+    pub paths: Paths,
+    /// Whether nodes may run programs and scripts.
+    pub allows_scripts: bool,
+    pub job_runner: Option<JobRunner>,
     /// For writers that name none.
     pub mode: Mode,
     pub on_rejected: OnRejected,
@@ -86,7 +119,10 @@ impl Environment {
             memory: Memory::new(session.memory_limit() / SHARE_FOR_HOLDING),
             session,
             formats,
+            paths: Paths { folder: folder.clone(), ..Paths::default() },
             folder,
+            allows_scripts: false,
+            job_runner: None,
             mode,
             on_rejected: OnRejected::default(),
             observer: None,
@@ -98,8 +134,25 @@ impl Environment {
     }
 
     /// Where a dataset that the workspace names is.
+    pub fn locate(&self, name: &str) -> Result<PathBuf> {
+        self.paths.locate(name)
+    }
+
+    /// As [`Environment::locate`], but a name that cannot be located stays as it is.
     pub fn path(&self, name: &str) -> PathBuf {
-        if crate::setting::is_relative(name) { self.folder.join(name) } else { Path::new(name).into() }
+        self.locate(name).unwrap_or_else(|_| name.into())
+    }
+
+    /// A node that runs a program or a script calls this when it starts.
+    pub fn check_scripts_allowed(&self) -> Result<()> {
+        let refusal = || Error::usage("this runs programs; if you trust the workspace, add --allow-scripts");
+        self.allows_scripts.then_some(()).ok_or_else(refusal)
+    }
+
+    /// Runs another job, which publishes what it writes when it ends.
+    pub fn run_job(&self, job: &Path, parameters: &[(String, String)]) -> Result<()> {
+        let runner = self.job_runner.as_ref().ok_or_else(|| Error::unsupported("this job cannot run another"))?;
+        runner(job, parameters)
     }
 
     pub fn datasets(&self) -> MutexGuard<'_, Datasets> {

@@ -6,15 +6,17 @@
 mod context;
 mod graph;
 mod loops;
+mod paths;
 mod plan;
 mod run;
 mod setting;
 mod spec;
 mod transformer;
 
-pub use context::{Context, Datasets, Environment, Observer, OnRejected, Publication, Totals};
+pub use context::{Context, Datasets, Environment, JobRunner, Observer, OnRejected, Publication, Totals};
 pub use graph::{End, Graph, Link, Node};
 pub use loops::{Body, INCOMPLETE};
+pub use paths::Paths;
 pub use plan::Plan;
 pub use run::{Outlet, run};
 pub use setting::{Content, Entry, Located, Pairs, Piece, Place, Provenance, Setting, SettingError};

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::error::SettingError;
 pub use self::located::Located;
-pub(crate) use self::located::is_relative;
+pub(crate) use self::located::{is_relative, is_windows_absolute};
 pub use self::pairs::Pairs;
 pub use self::text::{Piece, Provenance};
 

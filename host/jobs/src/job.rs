@@ -1,5 +1,7 @@
 //! One run of the engine.
 
+mod inner;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,14 +11,16 @@ use geoferry_engine::{Conversion, Destination, LayerStream, LayerSurvey, SourceR
 use geoferry_formats::{LossPolicy, Mode, Notice, Session, SessionOptions, error_without_passwords};
 use geoferry_report::Map;
 
+use self::inner::Heritage;
 use crate::records::{self, MAP_MARK};
 use crate::{CommonArguments, ConvertArguments, JobFile, ReadArguments};
 
 /// Does one thing, and keeps what the user should be told about it. An error of the kind `Usage` means that the
 /// arguments are wrong whatever the data.
 pub struct Job {
-    catalogue: Arc<Catalogue>,
-    session: Arc<Session>,
+    pub(crate) catalogue: Arc<Catalogue>,
+    pub(crate) session: Arc<Session>,
+    heritage: Heritage,
 }
 
 impl CommonArguments {
@@ -39,9 +43,9 @@ impl Job {
     ) -> Result<Self> {
         let threads = common.threads.map(|threads| threads.get().into());
         let options = common.isolation.apply(options, beside);
-        let session =
-            Session::new(SessionOptions { threads, loss_policy, memory_limit: common.memory_limit, ..options })?;
-        Ok(Self { catalogue: Arc::new(common.catalogue(beside)?), session })
+        let options = SessionOptions { threads, loss_policy, memory_limit: common.memory_limit, ..options };
+        let (heritage, session) = (Heritage::of(&options), Session::new(options)?);
+        Ok(Self { catalogue: Arc::new(common.catalogue(beside)?), session, heritage })
     }
 
     pub fn convert(&self, arguments: &ConvertArguments) -> Result<Conversion> {
@@ -62,7 +66,7 @@ impl Job {
     }
 
     pub fn run(&self, file: &JobFile) -> Result<Conversion> {
-        file.run(&self.catalogue, &self.session)
+        file.run(self)
     }
 
     /// `map_file` gets a drawing of the layers.

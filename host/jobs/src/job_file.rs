@@ -4,49 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use clap::Args;
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result};
-use geoferry_engine::{Conversion, Counts, RejectsFile};
+use geoferry_engine::{Conversion, Counts, RejectsFile, after_publishing};
 use geoferry_formats::{LossPolicy, Mode, Session};
-use geoferry_graph::Environment;
+use geoferry_graph::{Environment, Graph, Paths};
 
-use crate::arguments::ModeName;
 use crate::exchange::{Exchange, SUMMARY};
+use crate::log_file::{Ending, LogFile};
 use crate::mapping::MappingJob;
-use crate::records::{RecordArguments, Records};
+use crate::records::Records;
 use crate::workspace::{Outside, Workspace, as_one, in_workspace_terms};
-
-/// What `run` takes.
-#[derive(Args, Clone, Debug, Default)]
-pub struct RunArguments {
-    /// A workspace (.toml) or a mapping file (.fme)
-    #[arg(value_name = "JOB")]
-    pub job: PathBuf,
-
-    /// Set a parameter or define a macro (repeatable); --NAME VALUE does the same
-    #[arg(long = "macro", value_name = "NAME=VALUE", value_parser = macro_definition, allow_hyphen_values = true)]
-    pub macros: Vec<(String, String)>,
-
-    /// What to do if a target exists, where the job does not say
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub(crate) mode: ModeName,
-
-    /// Go on, and count it, where a value would change or a row would go
-    #[arg(long)]
-    pub allow_loss: bool,
-
-    /// Write rows that would change or go to this file, with the reason, and go on
-    #[arg(long, value_name = "FILE")]
-    pub rejects: Option<PathBuf>,
-
-    #[command(flatten)]
-    records: RecordArguments,
-}
-
-fn macro_definition(text: &str) -> Result<(String, String), &'static str> {
-    crate::values::setting(text).map_err(|_| "a parameter or a macro needs a value, as in --NAME VALUE")
-}
+use crate::{Job, RunArguments, is_fme_workspace};
 
 enum Kind {
     Mapping(MappingJob),
@@ -55,14 +24,11 @@ enum Kind {
 
 impl Kind {
     fn load(arguments: &RunArguments, outside: Outside) -> Result<Self> {
-        let extension = arguments.job.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        match extension.as_str() {
-            "toml" => Workspace::load(&arguments.job, outside).map(Self::Workspace),
-            "fmw" | "fmwt" | "fmx" => {
-                let message = "FME's workspaces are not supported; a job is a .toml workspace or a .fme mapping file";
-                Err(Error::unsupported(message).in_file(&arguments.job))
-            }
-            _ => MappingJob::load(arguments, outside.is_checking).map(Self::Mapping),
+        let job = &arguments.job;
+        if is_fme_workspace(job) || job.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml")) {
+            Workspace::load(job, outside).map(Self::Workspace)
+        } else {
+            MappingJob::load(arguments, outside.is_checking).map(Self::Mapping)
         }
     }
 }
@@ -82,12 +48,30 @@ impl JobFile {
 
     pub(crate) fn load_for(arguments: &RunArguments, exchange: Option<Exchange>) -> Result<Self> {
         let started = Instant::now();
+        let mut arguments = arguments.clone();
+        if !arguments.job.exists() {
+            let paths = arguments.paths(Path::new(""), is_fme_workspace(&arguments.job));
+            arguments.job = paths.locate(&arguments.job.to_string_lossy())?;
+        }
         let records = Records::new(&arguments.records, &arguments.job, started)?;
         let (metadata, delivery_folder) = exchange.map(|own| (own.metadata, own.output_folder)).unzip();
-        match Kind::load(arguments, Outside { given: arguments.macros.clone(), metadata, is_checking: false }) {
-            Ok(kind) => Ok(Self { kind, arguments: arguments.clone(), delivery_folder, started }),
-            Err(error) => Err(records.write_failure(error, Counts::default(), &[])),
+        let error =
+            match Kind::load(&arguments, Outside { given: arguments.macros.clone(), metadata, is_checking: false }) {
+                Ok(kind) => return Ok(Self { kind, arguments, delivery_folder, started }),
+                Err(error) => error,
+            };
+        // An earlier run's log must not go on saying that all is well.
+        if let Ok(Some(log)) = begin_log(&arguments, None, started) {
+            let (counts, by_feature_type) = Default::default();
+            drop(log.end(&Ending {
+                outcome: Err(&error),
+                counts,
+                by_feature_type,
+                graph: records.graph(),
+                notices: &[],
+            }));
         }
+        Err(records.write_failure(error, Counts::default(), &[]))
     }
 
     /// All that is wrong with a job whatever its data. It opens no dataset, and parameters need no values.
@@ -113,27 +97,54 @@ impl JobFile {
         }
     }
 
-    pub(crate) fn run(&self, catalogue: &Arc<Catalogue>, session: &Arc<Session>) -> Result<Conversion> {
+    pub(crate) fn run(&self, job: &Job) -> Result<Conversion> {
+        let Job { catalogue, session, .. } = job;
         let mut records = Records::new(&self.arguments.records, &self.arguments.job, self.started)?;
-        let (outcome, counts) = match &self.kind {
+        let log = self.log(session)?;
+        let (outcome, counts, by_feature_type) = match &self.kind {
             Kind::Mapping(mapping) => match mapping.run(catalogue, session) {
-                Ok(Conversion { counts, outputs }) => (Ok(outputs), counts),
-                Err(error) => (Err(error), Counts::default()),
+                Ok(Conversion { counts, outputs }) => (Ok(outputs), counts, Default::default()),
+                Err(error) => (Err(error), Counts::default(), Default::default()),
             },
             Kind::Workspace(workspace) => {
-                let folder = self.arguments.job.parent().unwrap_or(Path::new("")).to_owned();
-                let mut environment = Environment::new(session.clone(), catalogue.clone(), folder, self.mode());
-                environment.on_rejected = workspace.on_rejected;
-                environment.observer = records.observer();
-                environment.delivery_folder.clone_from(&self.delivery_folder);
-                let environment = Arc::new(environment);
-                (self.run_workspace(workspace, &environment, &mut records), Workspace::counts(&environment))
+                let environment = Arc::new(self.environment(workspace, job, &records));
+                let outcome = self.run_workspace(workspace, &environment, &mut records, log.as_ref());
+                session.reword_notices(in_workspace_terms);
+                (outcome, Workspace::counts(&environment), environment.totals.by_feature_type())
             }
         };
-        if let Kind::Workspace(_) = self.kind {
-            session.reword_notices(in_workspace_terms);
+        let notices = &session.notices();
+        let conversion = records.write(outcome, counts, notices);
+        let outcome = conversion.as_ref().map(|conversion| &conversion.outputs[..]);
+        let ending = Ending { outcome, counts, by_feature_type, graph: records.graph(), notices };
+        let logged = log.map_or(Ok(()), |log| log.end(&ending));
+        let conversion = conversion?;
+        logged.map_err(|error| after_publishing(error, &conversion.outputs)).map(|()| conversion)
+    }
+
+    /// A workspace in a read-only folder can still run, so only a log that the user asks for must be written.
+    fn log(&self, session: &Session) -> Result<Option<LogFile>> {
+        let workspace = if let Kind::Workspace(workspace) = &self.kind { Some(workspace) } else { None };
+        match begin_log(&self.arguments, workspace, self.started) {
+            Err(error) if self.arguments.log_file.is_none() => {
+                session.warn(&format!("there is no log, unless --log-file names another: {error}"), 0);
+                Ok(None)
+            }
+            outcome => outcome,
         }
-        records.write(outcome, counts, &session.notices())
+    }
+
+    fn environment(&self, workspace: &Workspace, job: &Job, records: &Records<'_>) -> Environment {
+        let paths = paths_of(&self.arguments, Some(workspace));
+        let mut environment =
+            Environment::new(job.session.clone(), job.catalogue.clone(), paths.folder.clone(), self.mode());
+        environment.paths = paths;
+        environment.allows_scripts = self.arguments.allow_scripts;
+        environment.job_runner = Some(job.runner(self.arguments.clone()));
+        environment.on_rejected = workspace.on_rejected;
+        environment.observer = records.observer();
+        environment.delivery_folder.clone_from(&self.delivery_folder);
+        environment
     }
 
     fn run_workspace(
@@ -141,20 +152,46 @@ impl JobFile {
         workspace: &Workspace,
         environment: &Arc<Environment>,
         records: &mut Records<'_>,
+        log: Option<&LogFile>,
     ) -> Result<Vec<PathBuf>> {
         let graph = Arc::new(workspace.graph(&environment.formats).map_err(|mistakes| as_one(&mistakes))?);
         records.show(&workspace.title, &graph);
+        check_scripts(&graph, environment)?;
         let rejects = self.arguments.rejects.as_deref();
         let rejects_file = rejects.map(|file| {
             let destination = crate::job::rejects_file(&environment.formats, file, self.mode(), &[])?;
             RejectsFile::new(&environment.session, destination)
         });
         let summary = self.delivery_folder.as_ref().map(|folder| folder.join(SUMMARY));
-        let apart = Vec::from_iter(records.files().chain(rejects).chain(summary.as_deref()));
+        let own = [rejects, summary.as_deref(), log.map(|log| log.path.as_path())];
+        let apart = Vec::from_iter(records.files().chain(own.into_iter().flatten()));
         workspace.run(&graph, environment, rejects_file.transpose()?, &apart)
     }
 
     fn mode(&self) -> Mode {
         self.arguments.mode.into()
     }
+}
+
+fn paths_of(arguments: &RunArguments, _workspace: Option<&Workspace>) -> Paths {
+    arguments.paths(arguments.job.parent().unwrap_or(Path::new("")), is_fme_workspace(&arguments.job))
+}
+
+fn begin_log(arguments: &RunArguments, _workspace: Option<&Workspace>, started: Instant) -> Result<Option<LogFile>> {
+    let job = &arguments.job;
+    let usual = || (is_fme_workspace(job) && job.is_file()).then(|| job.with_extension("log"));
+    let given = Vec::from_iter(arguments.macros.iter().map(|(name, _)| name.as_str()));
+    let path = arguments.log_file.clone().or_else(usual);
+    path.map(|path| LogFile::begin(&path, false, job, &given, Vec::new(), started)).transpose()
+}
+
+/// The nodes of a loop start late, when the job may have done much else.
+fn check_scripts(graph: &Graph, environment: &Environment) -> Result<()> {
+    graph.nodes().iter().try_for_each(|node| match &node.plan.body {
+        Some(body) => check_scripts(body, environment),
+        None if node.plan.type_name == "SystemCaller" => environment
+            .check_scripts_allowed()
+            .map_err(|error| error.reworded(|message| format!("{} (SystemCaller): {message}", node.name))),
+        None => Ok(()),
+    })
 }

@@ -38,7 +38,7 @@ impl MappingJob {
     pub fn load(arguments: &RunArguments, is_checking: bool) -> Result<Self> {
         let text::Expanded { lines, macros, warnings, lacks_declarations } =
             text::expand(&arguments.job, &arguments.macros, is_checking)?;
-        let directives = Directives::new(&arguments.job, lines, macros);
+        let directives = Directives::new(&arguments.job, lines, macros, arguments.paths(Path::new(""), false));
         Ok(Self { directives, warnings, lacks_declarations, arguments: arguments.clone() })
     }
 

@@ -79,6 +79,10 @@ impl<'a> Records<'a> {
         self.files.report.as_ref().map(|_| self.recorder.clone() as _)
     }
 
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
     pub fn show(&mut self, title: &str, graph: &Arc<Graph>) {
         (self.title, self.graph) = (title.to_owned(), graph.clone());
     }

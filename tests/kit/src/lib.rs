@@ -8,6 +8,7 @@
 //! assert_eq!(scratch.gdal_read("towns.csv")[0].wkts(), ["POINT (7.45 46.95)"]);
 //! ```
 
+mod fmw;
 mod gdal;
 mod locations;
 mod run;
@@ -15,6 +16,7 @@ mod scratch;
 mod server;
 mod trial;
 
+pub use fmw::{Fmw, FmwTrial};
 pub use gdal::{GdalLayer, GdalRow};
 pub use locations::{dist, project_root};
 pub use run::Run;

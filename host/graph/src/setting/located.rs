@@ -12,7 +12,7 @@ use super::{Piece, Provenance, SettingError};
 
 pub(super) const NAME: &str = "Located";
 
-/// A path or a URL, as text or as an expression. [`Environment::path`](crate::Environment::path) says where it is.
+/// A path or a URL, as text or as an expression. [`Environment::locate`](crate::Environment::locate) says where it is.
 ///
 /// While a workspace is only checked, it is empty if it depends on a parameter without a value.
 #[derive(Clone, Debug)]
@@ -47,7 +47,12 @@ impl<T> JsonSchema for Located<T> {
 }
 
 pub(crate) fn is_relative(name: &str) -> bool {
-    name != "-" && !name.contains("://") && Path::new(name).is_relative()
+    name != "-" && !name.contains("://") && !is_windows_absolute(name) && Path::new(name).is_relative()
+}
+
+/// Whether it begins with a drive, as `C:\data`, or with a server, as `\\host\data`.
+pub(crate) fn is_windows_absolute(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..] | [b'\\', b'\\', ..])
 }
 
 /// A path from the command line starts where the user is, and not at the workspace. Data cannot choose the folder.

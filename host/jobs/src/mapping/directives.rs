@@ -8,6 +8,7 @@ use std::sync::Arc;
 use geoferry_catalogue::did_you_mean;
 use geoferry_data::Result;
 use geoferry_formats::{MappingFile, Session};
+use geoferry_graph::Paths;
 
 use super::text::Line;
 
@@ -16,6 +17,7 @@ const HARMLESS_PREFIXES: [&str; 4] = ["LOG_", "FME_DEBUG", "FME_GEOMETRY_HANDLIN
 
 pub(super) struct Directives {
     pub file: PathBuf,
+    pub paths: Paths,
     /// What plugins see.
     pub shared: Arc<MappingFile>,
     /// Each with whether it has been asked for.
@@ -25,10 +27,10 @@ pub(super) struct Directives {
 }
 
 impl Directives {
-    pub fn new(file: &Path, lines: Vec<Line>, macros: BTreeMap<String, String>) -> Self {
+    pub fn new(file: &Path, lines: Vec<Line>, macros: BTreeMap<String, String>, paths: Paths) -> Self {
         let shared = Arc::new(MappingFile { lines: lines.iter().map(|line| line.words.clone()).collect(), macros });
         let lines = lines.into_iter().map(|line| (line, Cell::new(false))).collect();
-        Self { file: file.to_owned(), shared, lines, asked: RefCell::default(), warnings: RefCell::default() }
+        Self { file: file.to_owned(), paths, shared, lines, asked: RefCell::default(), warnings: RefCell::default() }
     }
 
     /// The lines whose directive, in upper case, `is_wanted`.

@@ -139,7 +139,8 @@ impl<'a> Party<'a> {
 
     pub fn datasets(&self) -> Result<Vec<String>> {
         let absent = || self.type_line.failed(format!("there is no {}_DATASET line with a value", self.keyword));
-        self.list("DATASET").filter(|datasets| !datasets.is_empty()).ok_or_else(absent)
+        let names = self.list("DATASET").filter(|datasets| !datasets.is_empty()).ok_or_else(absent)?;
+        names.iter().map(|name| Ok(self.directives.paths.locate(name)?.display().to_string())).collect()
     }
 
     pub fn crs(&self) -> Result<Option<RequestedCrs>> {
