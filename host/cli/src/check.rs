@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use geoferry_data::Result;
+use geoferry_data::{Error, Result};
 use geoferry_jobs::{CommonArguments, JobFile, check_json, mistakes_as_one, parse_setting};
 
 use crate::terminal;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A workspace (.toml) or a mapping file (.fme)
+    /// A workspace (.toml, .fmw, .fmwt), a custom transformer (.fmx), a mapping file (.fme), or a folder of .fmw files
     #[arg(value_name = "JOB")]
     job: PathBuf,
 
@@ -24,7 +24,18 @@ pub struct Arguments {
 }
 
 pub fn run(common: &CommonArguments, Arguments { job, macros, json }: &Arguments) -> Result<()> {
-    let mistakes = JobFile::check(job, macros, &common.catalogue(crate::program_folder().as_deref())?);
+    let catalogue = common.catalogue(crate::program_folder().as_deref())?;
+    if job.is_dir() {
+        let survey = JobFile::survey(job, macros, &catalogue)?;
+        terminal::print(&if *json { vec![format!("{:#}", survey.json())] } else { survey.lines() })?;
+        return match survey.total() - survey.supported() {
+            0 => Ok(()),
+            blocked => {
+                Err(Error::unsupported(format!("{blocked} cannot run; `geoferry check FILE` names the nodes of one")))
+            }
+        };
+    }
+    let mistakes = JobFile::check(job, macros, &catalogue);
     if *json {
         terminal::print(&[format!("{:#}", check_json(&mistakes))])?;
     } else if mistakes.is_empty() {

@@ -30,6 +30,8 @@ pub struct Node {
     pub name: String,
     pub place: Place,
     pub plan: Plan,
+    /// Of two sources, that with the lower number runs first.
+    pub start_order: i64,
     nanoseconds: AtomicU64,
     arrived: Vec<AtomicU64>,
     left: Vec<AtomicU64>,
@@ -43,7 +45,17 @@ impl Node {
         let counters = |ports: &[String]| ports.iter().map(|_| 0.into()).collect();
         let (arrived, left) = (counters(&plan.inputs), counters(&plan.outputs));
         let found = plan.attributes.iter().map(|_| false.into()).collect();
-        Self { name, place, plan, nanoseconds: 0.into(), arrived, left, found, first_layer: OnceLock::new() }
+        Self {
+            name,
+            place,
+            plan,
+            start_order: 0,
+            nanoseconds: 0.into(),
+            arrived,
+            left,
+            found,
+            first_layer: OnceLock::new(),
+        }
     }
 
     /// Summed over all threads, without the time of the nodes behind it.
@@ -106,16 +118,20 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Sources run in the order of `nodes`, and a feature takes the links from one port in the order of `links`.
+    /// Sources with the same start order run in the order of `nodes`. A feature takes the links from one port in the
+    /// order of `links`.
     pub fn new(nodes: Vec<Node>, links: Vec<Link>) -> Result<Self> {
-        let mut waits_for = vec![0; nodes.len()];
-        links.iter().for_each(|link| waits_for[link.to.node] += 1);
-        let rank = |node: usize| (!nodes[node].plan.inputs.is_empty(), node);
+        let (mut waits_for, mut leaving) = (vec![0; nodes.len()], vec![Vec::new(); nodes.len()]);
+        for link in &links {
+            waits_for[link.to.node] += 1;
+            leaving[link.from.node].push(*link);
+        }
+        let rank = |node: usize| (!nodes[node].plan.inputs.is_empty(), nodes[node].start_order, node);
         let mut ready = BTreeSet::from_iter((0..nodes.len()).filter(|node| waits_for[*node] == 0).map(rank));
         let mut order = Vec::new();
-        while let Some((_, node)) = ready.pop_first() {
+        while let Some((.., node)) = ready.pop_first() {
             order.push(node);
-            for link in links.iter().filter(|link| link.from.node == node) {
+            for link in &leaving[node] {
                 waits_for[link.to.node] -= 1;
                 ready.extend((waits_for[link.to.node] == 0).then(|| rank(link.to.node)));
             }

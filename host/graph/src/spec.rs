@@ -1,5 +1,7 @@
 //! A type of transformer, as front ends and the reference know it.
 
+mod junction;
+
 use geoferry_catalogue::Catalogue;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
@@ -20,6 +22,8 @@ pub struct Spec {
 }
 
 impl Spec {
+    pub const JUNCTION: Self = Self::stateless::<junction::Junction>();
+
     pub const fn stateless<T: Stateless>() -> Self {
         Self::of::<T>(|settings, formats| checked::<T>(settings, formats).map(Plan::stateless))
     }

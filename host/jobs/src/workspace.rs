@@ -3,29 +3,35 @@
 mod builder;
 mod custom;
 mod document;
+mod fme;
 mod links;
 mod loops;
 mod mistakes;
 mod parameters;
 mod running;
+mod survey;
 pub(crate) mod types;
 mod wording;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result};
-use geoferry_graph::{Graph, OnRejected, Setting};
+use geoferry_fmw::Purpose;
+use geoferry_graph::{Graph, Located, OnRejected, Setting};
 
 use self::builder::Builder;
+use self::fme::Translated;
+pub(crate) use self::fme::imported;
 use self::mistakes::Mistakes;
 pub use self::mistakes::as_one;
 pub(crate) use self::parameters::Outside;
-use self::parameters::Parameters;
+use self::parameters::{Home, Parameters};
 pub(crate) use self::wording::in_workspace_terms;
 
-const KEYS: &[&str] =
-    &["format", "title", "on_rejected", "allow_loss", "parameters", "readers", "transformers", "writers", "custom"];
+const OPTIONS: &[&str] = &["format", "title", "on_rejected", "allow_loss", "windows_paths", "log_file", "log_append"];
+const TABLES: &[&str] = &["parameters", "readers", "transformers", "writers", "custom"];
 
 /// A workspace that has been read, and whose parameters have their values.
 pub(crate) struct Workspace {
@@ -33,35 +39,79 @@ pub(crate) struct Workspace {
     parameters: Parameters,
     /// Those that were found before the formats were known.
     mistakes: Mistakes,
+    /// Of one that comes from a file of FME's.
+    translated: Option<Translated>,
+    /// Those in its settings, whose passwords are kept out of messages.
+    urls: OnceLock<Vec<String>>,
+    /// Where its relative paths start.
+    pub folder: PathBuf,
     pub title: String,
     pub on_rejected: OnRejected,
     pub allows_loss: bool,
+    pub windows_paths: bool,
+    pub log_file: Option<Located>,
+    pub log_append: bool,
 }
 
 impl Workspace {
     pub fn load(path: &Path, outside: Outside) -> Result<Self> {
-        let document = document::read(path)?;
+        if fme::is_of_fme(path) {
+            let purpose = if outside.is_checking { Purpose::Check } else { Purpose::Run };
+            return Self::load_from_fme(path, outside, purpose);
+        }
+        Self::of(document::read(path)?, path, outside, None)
+    }
+
+    fn of(document: Setting, file: &Path, outside: Outside, translated: Option<Translated>) -> Result<Self> {
         let mut mistakes = Mistakes::default();
-        mistakes.extend(document.unknown_keys(KEYS));
-        let parameters = Parameters::of_workspace(document.get("parameters"), outside, &mut mistakes)?;
-        let mut own = |key| document.get(key).map(|setting| parameters.expanded(setting, &mut mistakes));
-        let (title, on_rejected, allow_loss) = (own("title"), own("on_rejected"), own("allow_loss"));
-        let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if translated.is_none() {
+            mistakes.extend(document.unknown_keys(&[OPTIONS, TABLES].concat()));
+        }
+        let home = Home { file: file.to_owned(), is_imported: translated.is_some() };
+        let parameters = Parameters::of_workspace(document.get("parameters"), outside, home, &mut mistakes)?;
+        let options = document.entries().iter().filter(|entry| OPTIONS.contains(&entry.key.as_str()));
+        let options =
+            Vec::from_iter(options.map(|own| (own.key.clone(), parameters.expanded(&own.value, &mut mistakes))));
+        let own = |key: &str| options.iter().find(|(own, _)| own == key).map(|(_, value)| value);
+        let file_name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self {
-            title: mistakes.read(title.as_ref()).unwrap_or(file_name),
-            on_rejected: mistakes.read(on_rejected.as_ref()).unwrap_or_default(),
-            allows_loss: mistakes.read(allow_loss.as_ref()).unwrap_or_default(),
+            folder: file.parent().unwrap_or(Path::new("")).to_owned(),
+            title: mistakes.read(own("title")).unwrap_or(file_name),
+            on_rejected: mistakes.read(own("on_rejected")).unwrap_or_default(),
+            allows_loss: mistakes.read(own("allow_loss")).unwrap_or_default(),
+            windows_paths: mistakes.read(own("windows_paths")).unwrap_or_default(),
+            log_file: mistakes.read(own("log_file")).filter(|Located(path): &Located| !path.is_empty()),
+            log_append: mistakes.read(own("log_append")).unwrap_or_default(),
+            urls: OnceLock::new(),
             document,
             parameters,
             mistakes,
+            translated,
         })
+    }
+
+    /// The values of the parameters that are declared to be secret.
+    pub fn secrets(&self) -> Vec<String> {
+        self.parameters.secrets.clone()
     }
 
     /// The mistakes come in the order of the file. While a parameter has no value, the graph lacks the nodes that need it.
     pub fn graph(&self, formats: &Catalogue) -> Result<Graph, Vec<Error>> {
-        let mut builder = Builder::new(formats, self.mistakes.clone());
-        let graph = builder.workspace(&self.document, &self.parameters);
-        let mistakes = Vec::from_iter(builder.mistakes.in_order().into_iter().map(|error| self.for_the_user(error)));
+        let (graph, mut mistakes) = self.build(formats);
+        if let Some(translated) = &self.translated {
+            mistakes = translated.findings(mistakes).iter().map(|own| self.for_the_user(own.error())).collect();
+        }
         graph.filter(|_| mistakes.is_empty()).ok_or(mistakes)
+    }
+
+    fn build(&self, formats: &Catalogue) -> (Option<Graph>, Vec<Error>) {
+        let mut builder = Builder::new(formats, self.mistakes.clone(), self.translated.is_some());
+        let graph = if self.translated.as_ref().is_some_and(|translated| translated.is_transformer) {
+            builder.check_transformer(&self.document, &self.parameters);
+            Graph::new(Vec::new(), Vec::new()).ok()
+        } else {
+            builder.workspace(&self.document, &self.parameters)
+        };
+        (graph, builder.mistakes.in_order().into_iter().map(|error| self.for_the_user(error)).collect())
     }
 }

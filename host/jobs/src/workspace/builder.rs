@@ -1,9 +1,10 @@
 //! Makes the nodes of a graph out of the tables of a workspace.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use geoferry_catalogue::{Catalogue, did_you_mean};
+use geoferry_data::Result;
 use geoferry_dataset_transformers::{READER, SCHEMA_READERS, WRITER};
 use geoferry_graph::{Content, End, Entry, Graph, Link, Node, Place, Plan, Setting, SettingError, Spec};
 
@@ -14,18 +15,23 @@ use super::types;
 
 pub(super) struct Builder<'a> {
     formats: &'a Catalogue,
+    /// Of each type, which takes long to tell.
+    keys: HashMap<&'static str, Vec<String>>,
     pub mistakes: Mistakes,
     /// The custom transformers that are being built, each by its file and name.
     pub within: Vec<(PathBuf, String)>,
     pub used: HashSet<(PathBuf, String)>,
     pub instances: usize,
+    /// The places are those of another kind of file, and tell nothing of the order of nodes and links.
+    pub is_imported: bool,
 }
 
 /// A graph in the making.
 #[derive(Default)]
 pub(super) struct Sketch {
     pub nodes: Vec<Node>,
-    pub links: Vec<Link>,
+    /// Each with its `order`.
+    pub links: Vec<(i64, Link)>,
 }
 
 /// What the nodes of a workspace, or of one instance of a custom transformer, can refer to.
@@ -54,11 +60,24 @@ impl Sketch {
         self.nodes.push(Node::new(name, place.clone(), plan));
         ports
     }
+
+    pub fn into_graph(mut self) -> Result<Graph> {
+        self.links.sort_by_key(|(order, _)| *order);
+        Graph::new(self.nodes, self.links.into_iter().map(|(_, link)| link).collect())
+    }
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(formats: &'a Catalogue, mistakes: Mistakes) -> Self {
-        Self { formats, mistakes, within: Vec::new(), used: HashSet::new(), instances: 0 }
+    pub fn new(formats: &'a Catalogue, mistakes: Mistakes, is_imported: bool) -> Self {
+        Self {
+            formats,
+            keys: HashMap::new(),
+            mistakes,
+            within: Vec::new(),
+            used: HashSet::new(),
+            instances: 0,
+            is_imported,
+        }
     }
 
     pub fn workspace(&mut self, document: &Setting, parameters: &Parameters) -> Option<Graph> {
@@ -73,11 +92,13 @@ impl<'a> Builder<'a> {
         if entries.is_empty() {
             self.mistakes.push(document.place.error("the workspace has no readers, transformers or writers"));
         }
-        entries.sort_by_key(|(_, entry)| (entry.place.line, entry.place.character));
+        if !self.is_imported {
+            entries.sort_by_key(|(_, entry)| (entry.place.line, entry.place.character));
+        }
         let mut sketch = Sketch::default();
         self.add_nodes(&mut sketch, &entries, scope, &mut Named::default());
         self.check_unused(scope);
-        self.mistakes.keep(Graph::new(sketch.nodes, sketch.links))
+        self.mistakes.keep(sketch.into_graph())
     }
 
     /// Adds the nodes and then their links, which may also come from what is already `named`.
@@ -90,7 +111,7 @@ impl<'a> Builder<'a> {
     ) {
         let mut all_wishes = Vec::new();
         for &(section, entry) in entries {
-            if !matches!(entry.value.content, Content::Table(_)) {
+            if !matches!(entry.value.content, Content::Table(_) | Content::Unknown) {
                 let message =
                     format!("\"{}\" belongs to a node, whose table has a name, as in [readers.NAME]", entry.key);
                 self.mistakes.push(entry.place.error(message));
@@ -101,7 +122,12 @@ impl<'a> Builder<'a> {
             let is_known = !matches!(settings.content, Content::Unknown);
             let wishes = links::take_wishes(&mut settings, section, &mut self.mistakes);
             let name = format!("{}{}", scope.prefix, entry.key);
+            let (start_order, first) = (settings.remove("start_order"), sketch.nodes.len());
             let ports = is_known.then(|| self.add_node(sketch, section, name, settings, scope)).flatten();
+            if let Some(order) = self.mistakes.read(start_order.as_ref()) {
+                let sources = sketch.nodes[first..].iter_mut().filter(|node| node.plan.inputs.is_empty());
+                sources.for_each(|source| source.start_order = order);
+            }
             if wishes.is_empty() && ports.as_ref().is_some_and(|ports| !ports.inputs.is_empty()) {
                 let message = format!("nothing is linked to \"{}\"; add input = \"NODE\" or \"NODE.Port\"", entry.key);
                 self.mistakes.push(entry.place.error(message));
@@ -151,15 +177,17 @@ impl<'a> Builder<'a> {
                 if let Some(definition) = scope.customs.iter().find(|custom| custom.key == typed) {
                     return self.add_instance(sketch, definition, &name, Some(&settings), scope);
                 }
-                let known =
-                    types::transformers().map(|spec| spec.name).chain(scope.customs.iter().map(|own| &*own.key));
-                let hint = did_you_mean(&typed, known);
-                let spec = types::transformers().find(|spec| spec.name.eq_ignore_ascii_case(&typed));
-                let message = format!("there is no transformer \"{typed}\"{hint}; `geoferry transformers` lists them");
-                self.mistakes.keep(spec.ok_or_else(|| written.place.error(message)))?
+                let lacking = || {
+                    let own = scope.customs.iter().map(|own| &*own.key);
+                    let hint = did_you_mean(&typed, types::transformers().map(|spec| spec.name).chain(own));
+                    let message =
+                        format!("there is no transformer \"{typed}\"{hint}; `geoferry transformers` lists them");
+                    written.place.error(message)
+                };
+                self.mistakes.keep(types::named(&typed).ok_or_else(lacking))?
             }
         };
-        let keys = spec.keys();
+        let keys = self.keys.entry(spec.name).or_insert_with(|| spec.keys());
         let unknown = settings.unknown_keys(&Vec::from_iter(keys.iter().map(String::as_str)));
         if !unknown.is_empty() {
             self.mistakes.extend(unknown);

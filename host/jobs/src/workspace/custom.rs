@@ -9,8 +9,19 @@ use super::builder::{Builder, Scope, Section, Sketch};
 use super::document;
 use super::links::{Named, OUTPUT, Ports};
 use super::loops::Looping;
+use super::parameters::Parameters;
 
-const KEYS: &[&str] = &["title", "inputs", "outputs", "parameters", "transformers", "loops", "blocked_looping"];
+const KEYS: &[&str] = &[
+    "title",
+    "inputs",
+    "outputs",
+    "parameters",
+    "transformers",
+    "loops",
+    "blocked_looping",
+    "max_iterations",
+    "iteration_count_attribute",
+];
 /// Transformers that each use the next twice would otherwise fill the memory.
 const MOST_INSTANCES: usize = 10_000;
 const MOST_LEVELS: usize = 50;
@@ -39,6 +50,20 @@ impl Builder<'_> {
         }
     }
 
+    /// Checks the file of a linked transformer by itself.
+    pub fn check_transformer(&mut self, definition: &Setting, parameters: &Parameters) {
+        let name = definition.place.file.file_stem().unwrap_or_default().to_string_lossy();
+        let (customs, place) = (self.mistakes.table(definition.get("custom")), &definition.place);
+        let instance = Instance { type_name: &name, name: &name, place, definition, settings: None, is_linked: true };
+        let mut sketch = Sketch::default();
+        self.add_defined(
+            &mut sketch,
+            &instance,
+            Scope { parameters, customs, outer_parameters: parameters, prefix: "" },
+        );
+        self.mistakes.keep(sketch.into_graph());
+    }
+
     pub fn add_instance(
         &mut self,
         sketch: &mut Sketch,
@@ -64,13 +89,13 @@ impl Builder<'_> {
             place,
             definition: &definition.value,
             settings,
-            is_linked: false,
+            is_linked: self.mistakes.read(definition.value.get("linked")).unwrap_or_default(),
         };
         let ports = match definition.value.get("file") {
             Some(file) => self.add_linked(sketch, instance, file, scope),
             None => {
                 self.mistakes.table(Some(&definition.value));
-                self.mistakes.extend(definition.value.unknown_keys(&[KEYS, &["file"]].concat()));
+                self.mistakes.extend(definition.value.unknown_keys(&[KEYS, &["file", "linked"]].concat()));
                 self.add_defined(sketch, &instance, scope)
             }
         };
@@ -106,7 +131,8 @@ impl Builder<'_> {
         );
         self.mistakes.extend(instance.settings.into_iter().flat_map(|settings| settings.unknown_keys(&keys)));
         let parameters = &scope.outer_parameters.clone().with(declared, instance.settings, &mut self.mistakes);
-        let outer_parameters = if instance.is_linked { parameters } else { scope.outer_parameters };
+        let is_whole_file = instance.definition.get("format").is_some();
+        let outer_parameters = if is_whole_file { parameters } else { scope.outer_parameters };
         let scope = Scope { parameters, outer_parameters, prefix: &format!("{}/", instance.name), ..scope };
         if looping.loops.is_empty() {
             return Some(self.add_inside(sketch, instance, &[], scope).0);

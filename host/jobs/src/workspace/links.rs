@@ -63,9 +63,12 @@ impl Wish {
 }
 
 fn port_named(typed: &str, ports: &[(String, End)], node: &str, kind: &str, place: &Place) -> Result<End> {
-    let bare = |name: &str| name.trim_matches(['<', '>']).to_lowercase();
-    let exact = ports.iter().find(|(name, _)| name == typed);
-    let found = exact.or_else(|| ports.iter().find(|(name, _)| bare(name) == bare(typed)));
+    let spellings: [fn(&str) -> String; 3] = [
+        |name| name.trim().to_owned(),
+        str::to_lowercase,
+        |name| name.replace(['<', '>', ' ', '_'], "").to_lowercase(),
+    ];
+    let found = spellings.iter().find_map(|spelled| ports.iter().find(|(name, _)| spelled(name) == spelled(typed)));
     found.map(|(_, end)| *end).ok_or_else(|| {
         let names = Vec::from_iter(ports.iter().map(|(name, _)| name.as_str()));
         let (hint, all) = (did_you_mean(typed, names.iter().copied()), listed(&names));
@@ -92,9 +95,11 @@ impl Named {
     /// Checks each of the links in `from`, and makes it if both its ends are known.
     pub fn link(&self, sketch: &mut Sketch, from: &Setting, usual: &str, to: Option<End>, mistakes: &mut Mistakes) {
         for item in from.items() {
-            let Some(text) = mistakes.read::<String>(Some(item)) else { continue };
+            mistakes.extend(item.unknown_keys(&["from", "order"]));
+            let Some(text) = mistakes.read::<String>(item.get("from").or(Some(item))) else { continue };
+            let order = mistakes.read(item.get("order")).unwrap_or_default();
             let from = mistakes.keep(self.output(text.trim(), usual, &item.place)).flatten();
-            sketch.links.extend(from.zip(to).map(|(from, to)| Link { from, to }));
+            sketch.links.extend(from.zip(to).map(|(from, to)| (order, Link { from, to })));
         }
     }
 

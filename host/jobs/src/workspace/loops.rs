@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use geoferry_graph::{Body, Entry, Graph, INCOMPLETE, Pace, Plan};
+use geoferry_graph::{Body, Entry, INCOMPLETE, Pace, Plan};
 
 use super::builder::Sketch;
 use super::custom::Instance;
@@ -71,10 +71,10 @@ impl<'a> Looping<'a> {
         entries: Vec<usize>,
         mistakes: &mut Mistakes,
     ) -> Option<Plan> {
-        let setting = |key| instance.settings.and_then(|settings| settings.get(key));
+        let setting = |key| instance.settings.and_then(|settings| settings.get(key)).or(instance.definition.get(key));
         let most_rounds = mistakes.read(setting(MOST_ROUNDS)).map(NonZeroU64::get);
         let body = Body {
-            graph: Arc::new(mistakes.keep(Graph::new(sketch.nodes, sketch.links))?),
+            graph: Arc::new(mistakes.keep(sketch.into_graph())?),
             inputs: ports.inputs.into_iter().map(|(name, end)| (name, end.node)).collect(),
             outputs: ports.outputs.into_iter().map(|(name, _)| name).collect(),
             loops: entries,

@@ -2,7 +2,7 @@
 
 mod declaration;
 
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use geoferry_catalogue::did_you_mean;
@@ -32,6 +32,16 @@ pub(super) struct Parameters {
     /// Later ones hide earlier ones.
     values: Vec<(String, Setting)>,
     outside: Arc<Outside>,
+    home: Arc<Home>,
+    /// The values of those that are declared to be secret.
+    pub secrets: Vec<String>,
+}
+
+/// Where a workspace is.
+pub(super) struct Home {
+    pub file: PathBuf,
+    /// In FME's files, `FME_MF_DIR` is the workspace's folder within linked transformers too.
+    pub is_imported: bool,
 }
 
 fn text_from(provenance: Provenance, text: &str, place: &Place) -> Setting {
@@ -58,8 +68,14 @@ impl Outside {
 
 impl Parameters {
     /// Fails if the command line does not suit the declarations.
-    pub fn of_workspace(declared: Option<&Setting>, outside: Outside, mistakes: &mut Mistakes) -> Result<Self> {
-        let mut parameters = Self { values: Vec::new(), outside: Arc::new(outside) };
+    pub fn of_workspace(
+        declared: Option<&Setting>,
+        outside: Outside,
+        home: Home,
+        mistakes: &mut Mistakes,
+    ) -> Result<Self> {
+        let mut parameters =
+            Self { values: Vec::new(), outside: Arc::new(outside), home: Arc::new(home), secrets: Vec::new() };
         let entries = mistakes.table(declared);
         let names = || entries.iter().map(|entry| entry.key.as_str());
         let is_known = |name: &str| names().chain(FOLDERS).any(|own| own == name) || name.starts_with(METADATA);
@@ -78,6 +94,8 @@ impl Parameters {
                 }
                 None => declaration.default.clone(),
             };
+            let secret = value.as_ref().filter(|_| declaration.is_secret).and_then(|value| value.read::<String>().ok());
+            parameters.secrets.extend(secret.filter(|secret| !secret.is_empty()));
             if value.is_none() && !parameters.outside.is_checking {
                 let help = declaration.help.map(|help| format!(" ({help})")).unwrap_or_default();
                 lacking.push(format!("--{} VALUE{help}", entry.key));
@@ -93,7 +111,7 @@ impl Parameters {
 
     /// Without the workspace's own, as a linked transformer sees them.
     pub fn only_from_outside(&self) -> Self {
-        Self { values: Vec::new(), outside: self.outside.clone() }
+        Self { values: Vec::new(), ..self.clone() }
     }
 
     /// With those of a custom transformer. Without an `instance`, one that has no default has no value.
@@ -179,10 +197,14 @@ impl Parameters {
             return Ok(value.clone());
         }
         if name == OWN_FOLDER {
-            let file = std::path::absolute(&place.file).map_err(Error::io)?;
+            let file = if self.home.is_imported { self.home.file.as_path() } else { &place.file };
+            let file = std::path::absolute(file).map_err(Error::io)?;
             let folder = file.parent().unwrap_or(Path::new("")).display().to_string();
             let folder = format!("{}{MAIN_SEPARATOR}", folder.trim_end_matches(MAIN_SEPARATOR));
             return Ok(text_from(Provenance::Given, &folder, place));
+        }
+        if let Some((_, text)) = geoferry_fmw::predefined::values(&self.home.file).iter().find(|(own, _)| own == name) {
+            return Ok(text_from(Provenance::Given, text, place));
         }
         if !FOLDERS.contains(&name) && !name.starts_with(METADATA) {
             let known = self.values.iter().map(|(own, _)| own.as_str()).chain(FOLDERS).chain([OWN_FOLDER]);

@@ -36,8 +36,11 @@ pub(crate) fn in_workspace_terms(message: &str) -> String {
 
 impl Workspace {
     pub(super) fn for_the_user(&self, error: Error) -> Error {
-        let mut urls = Vec::new();
-        urls_in(&self.parameters.expanded(&self.document, &mut Default::default()), &mut urls);
+        let urls = self.urls.get_or_init(|| {
+            let mut urls = Vec::new();
+            urls_in(&self.parameters.expanded(&self.document, &mut Default::default()), &mut urls);
+            urls
+        });
         let error = error_without_passwords(error, &Vec::from_iter(urls.iter().map(Path::new)));
         error.reworded(in_workspace_terms)
     }

@@ -8,18 +8,20 @@ use crate::workspace::mistakes::Mistakes;
 pub(super) struct Declaration {
     pub default: Option<Setting>,
     pub help: Option<String>,
+    pub is_secret: bool,
     choices: Vec<String>,
 }
 
 impl Declaration {
     pub fn of(written: &Setting, mistakes: &mut Mistakes) -> Self {
         if !matches!(written.content, Content::Table(_)) {
-            return Self { default: Some(written.clone()), help: None, choices: Vec::new() };
+            return Self { default: Some(written.clone()), help: None, is_secret: false, choices: Vec::new() };
         }
-        mistakes.extend(written.unknown_keys(&["default", "help", "choices"]));
+        mistakes.extend(written.unknown_keys(&["default", "help", "choices", "secret"]));
         let declaration = Self {
             default: written.get("default").cloned(),
             help: mistakes.read(written.get("help")),
+            is_secret: mistakes.read(written.get("secret")).unwrap_or_default(),
             choices: mistakes.read(written.get("choices")).unwrap_or_default(),
         };
         let default = declaration.default.as_ref();

@@ -1,0 +1,27 @@
+//! The translators, by family.
+
+mod attributes;
+mod datasets;
+mod geometry;
+mod groups;
+mod junction;
+mod lists;
+mod services;
+mod text;
+
+use crate::translator::Translator;
+
+pub fn all() -> impl Iterator<Item = &'static Translator> {
+    [
+        attributes::TRANSLATORS,
+        datasets::TRANSLATORS,
+        geometry::TRANSLATORS,
+        groups::TRANSLATORS,
+        junction::TRANSLATORS,
+        lists::TRANSLATORS,
+        services::TRANSLATORS,
+        text::TRANSLATORS,
+    ]
+    .into_iter()
+    .flatten()
+}

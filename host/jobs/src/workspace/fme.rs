@@ -1,0 +1,83 @@
+//! Workspaces that come from FME's files.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use geoferry_catalogue::Catalogue;
+use geoferry_data::{Error, Result};
+use geoferry_fmw::{Finding, Gap, Imported, Origin, Purpose, Request};
+use geoferry_graph::{Place, Setting};
+
+use super::{Outside, Workspace, types};
+
+/// What the translation knows beside the document.
+pub(super) struct Translated {
+    pub is_transformer: bool,
+    gaps: Vec<Finding>,
+    origins: Vec<Origin>,
+    place: Place,
+}
+
+pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+pub(super) fn is_of_fme(path: &Path) -> bool {
+    has_extension(path, &["fmw", "fmwt", "fmx"])
+}
+
+fn translate(path: &Path, given: &[(String, String)], purpose: Purpose) -> Result<Imported> {
+    geoferry_fmw::import(Request { path, given, purpose, spec_of: types::named })
+}
+
+/// The settings that a TOML file would have to give, if all of FME's file is supported.
+pub(crate) fn imported(path: &Path, given: &[(String, String)], formats: &Catalogue) -> Result<Setting, Vec<Error>> {
+    let outside = Outside { given: given.to_vec(), metadata: None, is_checking: true };
+    Workspace::load_from_fme(path, outside, Purpose::Check).map_err(|error| vec![error])?.graph(formats)?;
+    let Imported { document, gaps, .. } = translate(path, given, Purpose::Print).map_err(|error| vec![error])?;
+    if gaps.is_empty() { Ok(document) } else { Err(gaps.iter().map(Finding::error).collect()) }
+}
+
+impl Workspace {
+    pub(super) fn load_from_fme(path: &Path, outside: Outside, purpose: Purpose) -> Result<Self> {
+        let Imported { document, is_transformer, file, given, gaps, origins } =
+            translate(path, &outside.given, purpose)?;
+        if is_transformer && purpose == Purpose::Run {
+            return Err(Error::usage("this is a custom transformer; run a workspace that uses it").in_file(path));
+        }
+        let translated = Translated { is_transformer, gaps, origins, place: document.place.clone() };
+        Self::of(document, &file, Outside { given, ..outside }, Some(translated))
+    }
+
+    /// All that keeps a file of FME's from running.
+    pub(super) fn findings(&self, formats: &Catalogue) -> Vec<Finding> {
+        self.translated.iter().flat_map(|translated| translated.findings(self.build(formats).1)).collect()
+    }
+}
+
+impl Translated {
+    /// The gaps, and the builder's mistakes as gaps of their nodes: they are none of the workspace's author.
+    pub fn findings(&self, mistakes: Vec<Error>) -> Vec<Finding> {
+        let at = |place: &Place| (place.file.to_path_buf(), place.line);
+        let origins = HashMap::<_, _>::from_iter(self.origins.iter().rev().map(|origin| (at(&origin.place), origin)));
+        let mut findings = self.gaps.clone();
+        for mistake in mistakes {
+            let position = mistake.position();
+            let (piece, detail) = mistake.message().split_once("; ").unwrap_or((mistake.message(), ""));
+            match position.file.clone().zip(position.line).and_then(|key| origins.get(&key)) {
+                Some(Origin { name, kind, place }) => {
+                    findings.push(Finding::new(name, place, Gap::new(format!("{kind}: {piece}")).with(detail)));
+                }
+                // Its nodes are the ones with gaps.
+                None if piece.contains("has no readers") && !self.gaps.is_empty() => {}
+                None => findings.push(Finding::new("workspace", &self.place, Gap::new(piece).with(detail))),
+            }
+        }
+        let key = |Finding { place, gap, .. }: &Finding| {
+            (place.file != self.place.file, at(place), gap.piece.clone(), gap.detail.clone())
+        };
+        findings.sort_by_cached_key(key);
+        findings.dedup_by_key(|finding| key(finding));
+        findings
+    }
+}
