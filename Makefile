@@ -1,6 +1,6 @@
 # `make help` lists the targets.
 
-RUST_PLUGINS := csv excel flatgeobuf gdal geojson geopackage parquet postgis shapefile
+RUST_PLUGINS := csv excel flatgeobuf gdal geojson geopackage parquet plain postgis shapefile
 WINDOWS_CRATES := abi geometry data plugin catalogue publish formats
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 

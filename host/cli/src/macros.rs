@@ -9,7 +9,7 @@ use geoferry_catalogue::syntax;
 use geoferry_data::{Error, Result};
 use geoferry_jobs::is_fme_workspace;
 
-const COMMANDS: [&str; 3] = ["run", "check", "exchange"];
+const COMMANDS: [&str; 4] = ["run", "check", "exchange", "import"];
 const PARAMETER_FILE: &str = "PARAMETER_FILE";
 /// They take a value, and concern only FME's console and its viewer.
 const FOR_FME_ONLY: [&str; 4] = ["FME_LAUNCH_VIEWER_APP", "LOG_STANDARDOUT", "LOG_TIMINGS", "LOG_FILTER_MASK"];

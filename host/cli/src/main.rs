@@ -5,6 +5,7 @@ mod convert;
 mod exchange;
 mod ffi;
 mod formats;
+mod import;
 mod info;
 mod isolated_plugin;
 mod log;
@@ -59,6 +60,8 @@ enum Command {
     Run(RunArguments),
     /// Find the mistakes in a job without running it
     Check(check::Arguments),
+    /// Print an FME workspace as a TOML workspace
+    Import(import::Arguments),
     /// Run a job for 1Exchange, and always leave a summary.json
     #[command(after_help = PARAMETERS)]
     Exchange(ExchangeArguments),
@@ -106,6 +109,7 @@ fn obey(words: &[OsString]) -> ExitCode {
         Command::Convert(arguments) => convert::run(&common, arguments),
         Command::Run(arguments) => run::run(&common, arguments),
         Command::Check(arguments) => check::run(&common, arguments),
+        Command::Import(arguments) => import::run(&common, arguments),
         Command::Exchange(arguments) => exchange::run(&common, arguments),
         Command::Transformers(arguments) => transformers::run(arguments),
         Command::Info(arguments) => info::run(&common, arguments),

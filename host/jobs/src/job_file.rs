@@ -8,7 +8,7 @@ use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result};
 use geoferry_engine::{Conversion, Counts, RejectsFile, after_publishing};
 use geoferry_formats::{LossPolicy, Mode, Session};
-use geoferry_graph::{Environment, Graph, Paths};
+use geoferry_graph::{Environment, Graph, Located};
 
 use crate::exchange::{Exchange, SUMMARY};
 use crate::log_file::{Ending, LogFile};
@@ -55,21 +55,15 @@ impl JobFile {
         }
         let records = Records::new(&arguments.records, &arguments.job, started)?;
         let (metadata, delivery_folder) = exchange.map(|own| (own.metadata, own.output_folder)).unzip();
-        let error =
-            match Kind::load(&arguments, Outside { given: arguments.macros.clone(), metadata, is_checking: false }) {
-                Ok(kind) => return Ok(Self { kind, arguments, delivery_folder, started }),
-                Err(error) => error,
-            };
+        let outside = Outside { given: arguments.macros.clone(), metadata, ..Outside::default() };
+        let error = match Kind::load(&arguments, outside) {
+            Ok(kind) => return Ok(Self { kind, arguments, delivery_folder, started }),
+            Err(error) => error,
+        };
         // An earlier run's log must not go on saying that all is well.
         if let Ok(Some(log)) = begin_log(&arguments, None, started) {
-            let (counts, by_feature_type) = Default::default();
-            drop(log.end(&Ending {
-                outcome: Err(&error),
-                counts,
-                by_feature_type,
-                graph: records.graph(),
-                notices: &[],
-            }));
+            let ((counts, by_feature_type), graph) = (Default::default(), records.graph());
+            drop(log.end(&Ending { outcome: Err(&error), counts, by_feature_type, graph, notices: &[] }));
         }
         Err(records.write_failure(error, Counts::default(), &[]))
     }
@@ -77,7 +71,7 @@ impl JobFile {
     /// All that is wrong with a job whatever its data. It opens no dataset, and parameters need no values.
     pub fn check(job: &Path, given: &[(String, String)], catalogue: &Catalogue) -> Vec<Error> {
         let arguments = RunArguments { job: job.to_owned(), macros: given.to_vec(), ..RunArguments::default() };
-        match Kind::load(&arguments, Outside { given: given.to_vec(), metadata: None, is_checking: true }) {
+        match Kind::load(&arguments, Outside { given: given.to_vec(), is_checking: true, ..Outside::default() }) {
             Ok(Kind::Workspace(workspace)) => workspace.graph(catalogue).err().unwrap_or_default(),
             Ok(Kind::Mapping(mapping)) => mapping.check(catalogue).err().into_iter().collect(),
             Err(error) => vec![error],
@@ -135,7 +129,7 @@ impl JobFile {
     }
 
     fn environment(&self, workspace: &Workspace, job: &Job, records: &Records<'_>) -> Environment {
-        let paths = paths_of(&self.arguments, Some(workspace));
+        let paths = self.arguments.paths(&workspace.folder, workspace.windows_paths);
         let mut environment =
             Environment::new(job.session.clone(), job.catalogue.clone(), paths.folder.clone(), self.mode());
         environment.paths = paths;
@@ -173,16 +167,20 @@ impl JobFile {
     }
 }
 
-fn paths_of(arguments: &RunArguments, _workspace: Option<&Workspace>) -> Paths {
-    arguments.paths(arguments.job.parent().unwrap_or(Path::new("")), is_fme_workspace(&arguments.job))
-}
-
-fn begin_log(arguments: &RunArguments, _workspace: Option<&Workspace>, started: Instant) -> Result<Option<LogFile>> {
+/// Without a `workspace`, the job is a mapping file or could not be read.
+fn begin_log(arguments: &RunArguments, workspace: Option<&Workspace>, started: Instant) -> Result<Option<LogFile>> {
     let job = &arguments.job;
-    let usual = || (is_fme_workspace(job) && job.is_file()).then(|| job.with_extension("log"));
+    let path = match (&arguments.log_file, workspace.and_then(|own| Some((own, own.log_file.as_ref()?)))) {
+        (Some(path), _) => path.clone(),
+        (None, Some((own, Located(name)))) => arguments.paths(&own.folder, own.windows_paths).locate(name)?,
+        (None, None) if is_fme_workspace(job) && job.is_file() => job.with_extension("log"),
+        (None, None) => return Ok(None),
+    };
+    // Nobody knows whether a workspace that cannot be read wants its earlier runs kept.
+    let appends = workspace.map_or(is_fme_workspace(job), |own| own.log_append);
+    let secrets = workspace.map(Workspace::secrets).unwrap_or_default();
     let given = Vec::from_iter(arguments.macros.iter().map(|(name, _)| name.as_str()));
-    let path = arguments.log_file.clone().or_else(usual);
-    path.map(|path| LogFile::begin(&path, false, job, &given, Vec::new(), started)).transpose()
+    LogFile::begin(&path, appends, job, &given, secrets, started).map(Some)
 }
 
 /// The nodes of a loop start late, when the job may have done much else.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod exchange;
+mod import;
 mod isolation;
 mod job;
 mod job_file;
@@ -19,6 +20,7 @@ mod workspace;
 pub use arguments::{CommonArguments, ConvertArguments, ReadArguments};
 pub use exchange::{ExchangeArguments, Summary, exchange_folder};
 pub use geoferry_engine::{Conversion, Counts, LayerStream, LayerSurvey};
+pub use import::import;
 pub use job::Job;
 pub use job_file::JobFile;
 pub use mapping::mapping_file_of;

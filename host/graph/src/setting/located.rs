@@ -47,7 +47,8 @@ impl<T> JsonSchema for Located<T> {
 }
 
 pub(crate) fn is_relative(name: &str) -> bool {
-    name != "-" && !name.contains("://") && !is_windows_absolute(name) && Path::new(name).is_relative()
+    let is_rooted = name.starts_with('\\') || is_windows_absolute(name);
+    name != "-" && !name.contains("://") && !is_rooted && Path::new(name).is_relative()
 }
 
 /// Whether it begins with a drive, as `C:\data`, or with a server, as `\\host\data`.

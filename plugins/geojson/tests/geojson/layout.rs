@@ -77,7 +77,8 @@ fn record_separators_follow_the_extension_or_the_setting() {
 fn standard_input_and_output_stream() {
     let scratch = Scratch::new();
     let input = File::open(scratch.write("in.json", points(&[r#"{"n":1}"#]))).unwrap();
-    let run = Run::of(scratch.command().args(["convert", "-", "-", "--from", "json", "--to", "ndjson"]).stdin(input));
+    let run =
+        Run::of(scratch.command().args(["convert", "-", "-", "--from", "geojson", "--to", "ndjson"]).stdin(input));
     assert_eq!(run.succeeds().stdout, format!("{WRITTEN}\n"));
 }
 

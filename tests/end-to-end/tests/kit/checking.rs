@@ -19,7 +19,7 @@ fn every_stock_format_passes() {
             // Its datasets are folders.
             "FILEGDB" => &["constraints", "damaged-input"],
             // The check cannot write these, so their plugins' tests give it samples.
-            "IGDS" | "OSM" | "POSTGIS" | "TOPOJSON" => continue,
+            "IGDS" | "NULL" | "OSM" | "PATH" | "POSTGIS" | "TOPOJSON" => continue,
             _ => &["constraints"],
         };
         assert!(rules_that("skipped", format).iter().all(|rule| may_skip.contains(&&**rule)), "{format:#}");
