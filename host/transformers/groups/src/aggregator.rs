@@ -19,6 +19,9 @@ pub(crate) struct Aggregator {
     /// Features that agree in these attributes are a group. Without any, all are one.
     #[serde(default)]
     group_by: Vec<AttributePath>,
+    /// Ends a group as soon as a feature of another comes, and keeps the groups in their order.
+    #[serde(default)]
+    consecutive_groups: bool,
     /// Which other attributes the result has: none, those of the `first` feature, or each from the first that has it.
     #[serde(default)]
     accumulation: Accumulation,
@@ -104,6 +107,6 @@ impl Stateful for Aggregator {
             },
             ..Summary::default()
         };
-        Ok(Box::new(Summarising::new(context, &self.group_by, summary)))
+        Ok(Box::new(Summarising::new(context, &self.group_by, summary).consecutive(self.consecutive_groups)))
     }
 }

@@ -16,6 +16,9 @@ use serde::Deserialize;
 pub(crate) struct DuplicateFilter {
     /// The attributes that make the key.
     keys: Vec<AttributePath>,
+    /// Compares each feature only with the one before it, which takes no memory.
+    #[serde(default)]
+    consecutive: bool,
 }
 
 impl Transformer for DuplicateFilter {
@@ -41,18 +44,27 @@ impl Stateful for DuplicateFilter {
     }
 
     fn start(self: Arc<Self>, _: &Context) -> Result<Box<dyn State>> {
-        Ok(Box::new(Filtering { settings: self, seen: KeyIndex::default() }))
+        Ok(Box::new(Filtering { settings: self, seen: KeyIndex::default(), last: None }))
     }
 }
 
 struct Filtering {
     settings: Arc<DuplicateFilter>,
     seen: KeyIndex,
+    last: Option<Vec<u8>>,
 }
 
 impl State for Filtering {
     fn accept(&mut self, _: usize, table: Table, out: &mut Outlet<'_>) -> Result<()> {
-        let are_new = Keys::of_groups(&table, &self.settings.keys)?.iter().map(|key| self.seen.insert(key).1).collect();
+        let keys = Keys::of_groups(&table, &self.settings.keys)?;
+        let are_new = if self.settings.consecutive {
+            let befores = [self.last.as_deref()].into_iter().chain(keys.iter().map(Some));
+            let are_new = keys.iter().zip(befores).map(|(key, before)| Some(key) != before).collect();
+            self.last = keys.iter().next_back().map(<[u8]>::to_vec).or(self.last.take());
+            are_new
+        } else {
+            keys.iter().map(|key| self.seen.insert(key).1).collect()
+        };
         out.split(table, &are_new, [0, 1])
     }
 }

@@ -11,7 +11,7 @@ use geoferry_tables::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::join::{Compare, Join, JoinKeys, LEFT, Matches, RIGHT, with_geometry_of};
+use crate::join::{Compare, Join, JoinKeys, LEFT, Matches, RIGHT, ValuePair, with_geometry_of};
 
 const JOINED: usize = 0;
 const UNJOINED_LEFT: usize = 1;
@@ -24,11 +24,15 @@ const UNJOINED_RIGHT: usize = 2;
 #[serde(deny_unknown_fields)]
 pub(crate) struct FeatureJoiner {
     /// For each attribute of the left features, the one of the right that must be equal: `{ owner_id = "id" }`.
+    #[serde(default)]
     on: Pairs<AttributePath, AttributePath>,
+    /// Further pairs that must be equal, as expressions: `[{ left = "@LowerCase(@Value(a))", right = "@Value(b)" }]`.
+    #[serde(default)]
+    on_values: Vec<ValuePair>,
     /// With `left`, the left features without a match leave by `Joined` too. With `full`, the right ones follow.
     #[serde(default)]
     mode: Mode,
-    /// With `automatic`, text that reads as a number is that number, so `007` matches `7`.
+    /// With `automatic`, text that reads as a number is that number, so `007` matches `7`. With `numbers`, other text is an error.
     #[serde(default)]
     compare: Compare,
     /// Whose value wins where both have an attribute.
@@ -71,7 +75,7 @@ impl Transformer for FeatureJoiner {
         if self.prefer == Side::Right && !self.prefix.is_empty() {
             return Err(mistake_in("prefer", "with a prefix the values of both sides are kept"));
         }
-        JoinKeys::check(&self.on)
+        JoinKeys::check(&self.on, &self.on_values)
     }
 }
 
@@ -81,7 +85,8 @@ impl Stateful for FeatureJoiner {
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
-        let (keys, join) = (JoinKeys::new(&self.on, &self.group_by, self.compare), Join::new(context));
+        let (keys, join) =
+            (JoinKeys::new(context, (&self.on, self.compare), &self.on_values, &self.group_by), Join::new(context));
         Ok(Box::new(Joining { settings: self, context: context.clone(), keys, join }))
     }
 }

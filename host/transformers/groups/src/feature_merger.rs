@@ -9,13 +9,14 @@ use geoferry_tables::{Accumulation, CommonCrs, Conflict, Merge, Merging, Parts, 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::join::{Compare, Join, JoinKeys, Matches, RIGHT, with_geometry_of};
+use crate::join::{Compare, Join, JoinKeys, Matches, RIGHT, ValuePair, with_geometry_of};
 use crate::summarising::names;
 
 const MERGED: usize = 0;
 const UNMERGED: usize = 1;
 const USED: usize = 2;
 const UNUSED: usize = 3;
+const DUPLICATE: usize = 5;
 
 /// Gives each requestor the attributes or the geometry of the supplier that has its key.
 ///
@@ -25,8 +26,12 @@ const UNUSED: usize = 3;
 #[serde(deny_unknown_fields)]
 pub(crate) struct FeatureMerger {
     /// For each attribute of the requestors, the one of the suppliers that must be equal: `{ owner_id = "id" }`.
+    #[serde(default)]
     on: Pairs<AttributePath, AttributePath>,
-    /// With `automatic`, text that reads as a number is that number, so `007` matches `7`.
+    /// Further pairs that must be equal, as expressions: `[{ left = "@LowerCase(@Value(a))", right = "@Value(b)" }]`.
+    #[serde(default)]
+    on_values: Vec<ValuePair>,
+    /// With `automatic`, text that reads as a number is that number, so `007` matches `7`. With `numbers`, other text is an error.
     #[serde(default)]
     compare: Compare,
     /// Rejects features whose key is missing or null. Otherwise those match each other.
@@ -50,6 +55,9 @@ pub(crate) struct FeatureMerger {
     /// Takes all suppliers of a key: each attribute from the first that has it, and the geometries as an aggregate.
     #[serde(default)]
     process_duplicates: bool,
+    /// Sends the suppliers that repeat a key to a port `DuplicateSupplier` instead of rejecting them.
+    #[serde(default)]
+    duplicate_port: bool,
     /// An attribute for the number of suppliers.
     count_attribute: Option<String>,
     /// A list with an element for each supplier.
@@ -76,11 +84,20 @@ impl Transformer for FeatureMerger {
     const INPUTS: &[&str] = &["Requestor", "Supplier"];
     const OUTPUTS: &[&str] = &["Merged", "UnmergedRequestor", "UsedSupplier", "UnusedSupplier", REJECTED];
 
+    fn outputs(&self) -> Vec<String> {
+        Self::OUTPUTS
+            .iter()
+            .copied()
+            .chain(self.duplicate_port.then_some("DuplicateSupplier"))
+            .map(str::to_owned)
+            .collect()
+    }
+
     fn check(&self, _: &Catalogue) -> Result<()> {
         if !self.prefix.is_empty() && self.merge != Merge::Prefix {
             return Err(mistake_in("prefix", "it goes with merge = \"prefix\""));
         }
-        JoinKeys::check(&self.on)
+        JoinKeys::check(&self.on, &self.on_values)
     }
 }
 
@@ -90,7 +107,8 @@ impl Stateful for FeatureMerger {
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
-        let (keys, mut join) = (JoinKeys::new(&self.on, &self.group_by, self.compare), Join::new(context));
+        let (keys, mut join) =
+            (JoinKeys::new(context, (&self.on, self.compare), &self.on_values, &self.group_by), Join::new(context));
         (join.takes_first_only, join.takes_geometry) = (!self.process_duplicates, self.take != Take::Attributes);
         Ok(Box::new(Requesting { settings: self, context: context.clone(), keys, join, crs: CommonCrs::default() }))
     }
@@ -158,8 +176,11 @@ impl State for Requesting {
         let Self { settings, context, keys, join, .. } = *self;
         keys.warn_of_absent_attributes(&context, FeatureMerger::INPUTS);
         let usage = join.for_each(|matches| {
-            out.send(MERGED, settings.merged(&matches)?)?;
-            out.send(UNMERGED, keep_rows(matches.left.clone(), !&matches.have_some())?)
+            out.in_order_of(matches.left.clone(), |left, out| {
+                let matches = Matches { left, ..matches };
+                out.send(MERGED, settings.merged(&matches)?)?;
+                out.send(UNMERGED, keep_rows(matches.left.clone(), !&matches.have_some())?)
+            })
         })?;
         let is_used = usage.is_matched.finish_cloned();
         let is_extra = if settings.process_duplicates {
@@ -170,7 +191,9 @@ impl State for Requesting {
         for next in join.right_tables() {
             let (table, first) = next?;
             let [is_used, is_extra] = [&is_used, &is_extra].map(|bits| bits.slice(first, table.rows()));
-            if is_extra.count_set_bits() > 0 {
+            if settings.duplicate_port {
+                out.send(DUPLICATE, keep_rows(table.clone(), is_extra.clone())?)?;
+            } else if is_extra.count_set_bits() > 0 {
                 let message = "an earlier supplier has its key, and process_duplicates is not set";
                 out.reject(keep_rows(table.clone(), is_extra.clone())?, "EXTRA_REFERENCEE_FEATURE", message)?;
             }

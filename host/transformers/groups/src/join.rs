@@ -13,7 +13,7 @@ use geoferry_geometry::TypeSet;
 use geoferry_graph::Context;
 use geoferry_tables::{CommonCrs, KeyedSpool, Keys, Spool, Unified, with_geometry};
 
-pub(crate) use self::keys::{Compare, JoinKeys};
+pub(crate) use self::keys::{Compare, JoinKeys, ValuePair};
 
 pub(crate) const LEFT: usize = 0;
 pub(crate) const RIGHT: usize = 1;

@@ -22,6 +22,9 @@ pub(crate) struct ListBuilder {
     /// Features that agree in these attributes are a group. Without any, all are one.
     #[serde(default)]
     group_by: Vec<AttributePath>,
+    /// Ends a group as soon as a feature of another comes, and keeps the groups in their order.
+    #[serde(default)]
+    consecutive_groups: bool,
     /// Which other attributes the result has, as in the Aggregator.
     #[serde(default)]
     accumulation: Accumulation,
@@ -48,6 +51,6 @@ impl Stateful for ListBuilder {
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
         let (list, list_attributes) = (Some(self.list.clone()), names(&self.attributes));
         let summary = Summary { accumulation: self.accumulation, list, list_attributes, ..Summary::default() };
-        Ok(Box::new(Summarising::new(context, &self.group_by, summary)))
+        Ok(Box::new(Summarising::new(context, &self.group_by, summary).consecutive(self.consecutive_groups)))
     }
 }

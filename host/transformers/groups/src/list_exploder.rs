@@ -31,6 +31,9 @@ pub(crate) struct ListExploder {
     /// Whose value wins where both have one: the feature's `original`, or the member's.
     #[serde(default = "incoming")]
     conflict: Conflict,
+    /// Sends features with no element to a port `NotFound` instead of rejecting them.
+    #[serde(default)]
+    not_found_port: bool,
 }
 
 #[derive(Deserialize)]
@@ -58,6 +61,10 @@ fn incoming() -> Conflict {
 impl Transformer for ListExploder {
     const NAME: &str = "ListExploder";
     const OUTPUTS: &[&str] = &["Elements", REJECTED];
+
+    fn outputs(&self) -> Vec<String> {
+        Self::OUTPUTS.iter().copied().chain(self.not_found_port.then_some("NotFound")).map(str::to_owned).collect()
+    }
 }
 
 impl Stateless for ListExploder {
@@ -80,6 +87,9 @@ impl Stateless for ListExploder {
             return Ok(());
         }
         let without = keep_rows(table, BooleanBuffer::collect_bool(lengths.len(), |row| lengths[row] == 0))?;
+        if self.not_found_port {
+            return out.send(Self::OUTPUTS.len(), without);
+        }
         out.reject(without, "MISSING_PARAMETER_LIST", &format!("the list {} has no element", self.list.path))
     }
 }

@@ -30,12 +30,28 @@ const CUMULATIVE: usize = 2;
 #[serde(deny_unknown_fields)]
 pub(crate) struct StatisticsCalculator {
     /// The attributes to analyse.
+    #[serde(default)]
     attributes: Vec<AttributePath>,
     /// What to work out for each. `stdev` is that of a sample, and `stdev_p` that of a population.
+    #[serde(default)]
     statistics: Vec<Statistic>,
+    /// Single results, beside those or instead: `[{ attribute = "area", statistic = "sum", name = "total" }]`.
+    #[serde(default)]
+    results: Vec<Wanted>,
     /// Features that agree in these attributes are a group. Without any, all are one.
     #[serde(default)]
     group_by: Vec<AttributePath>,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Wanted {
+    /// The attribute to analyse.
+    attribute: AttributePath,
+    /// What to work out.
+    statistic: Statistic,
+    /// The result's name, if not the usual one.
+    name: Option<String>,
 }
 
 impl Transformer for StatisticsCalculator {
@@ -44,11 +60,15 @@ impl Transformer for StatisticsCalculator {
 
     fn check(&self, _: &Catalogue) -> Result<()> {
         let empty = [("attributes", self.attributes.len()), ("statistics", self.statistics.len())];
-        empty.iter().find(|(_, count)| *count == 0).map_or(Ok(()), |(key, _)| Err(mistake_in(key, "name at least one")))
+        let has_only_results = !self.results.is_empty() && empty.iter().all(|(_, count)| *count == 0);
+        empty
+            .iter()
+            .find(|(_, count)| *count == 0 && !has_only_results)
+            .map_or(Ok(()), |(key, _)| Err(mistake_in(key, "name at least one")))
     }
 
     fn attributes(&self) -> Vec<&AttributePath> {
-        self.group_by.iter().chain(&self.attributes).collect()
+        self.group_by.iter().chain(&self.attributes).chain(self.results.iter().map(|own| &own.attribute)).collect()
     }
 
     fn needs(&self, is_linked: &[bool]) -> Option<Needs> {
@@ -62,23 +82,25 @@ impl Stateful for StatisticsCalculator {
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
-        if let Some(statistic) =
-            self.statistics.iter().find(|own| own.needs_all_values() && context.is_linked(CUMULATIVE))
-        {
+        let (analysed, wanted) = self.wanted();
+        let ranked = wanted.iter().map(|own| own.statistic).find(|own| own.needs_all_values());
+        if let Some(statistic) = ranked.filter(|_| context.is_linked(CUMULATIVE)) {
             return Err(Error::unsupported(format!("the port Cumulative cannot give the {}", statistic.name())));
         }
         let features = (context.is_linked(COMPLETE) || context.is_linked(CUMULATIVE)).then(|| Join::new(context));
         let groups = Summarising::new(context, &self.group_by, Summary::default());
         // With one schema, a key is the same before and after the tables are unified.
-        let can_run = context.regularity(0) == Some(Regularity::OneTypeAndSchema)
-            && !self.statistics.iter().any(|own| own.needs_all_values());
-        let running = can_run.then(|| Running::new(self.attributes.len(), context.memory.lease()));
-        Ok(Box::new(Calculating { settings: self, groups, running, features }))
+        let can_run = context.regularity(0) == Some(Regularity::OneTypeAndSchema) && ranked.is_none();
+        let running = can_run.then(|| Running::new(analysed.len(), context.memory.lease()));
+        Ok(Box::new(Calculating { settings: self, analysed, wanted, groups, running, features }))
     }
 }
 
 struct Calculating {
     settings: Arc<StatisticsCalculator>,
+    /// Each attribute once.
+    analysed: Vec<AttributePath>,
+    wanted: Vec<Wanted>,
     /// Holds only the columns that the statistics need.
     groups: Summarising,
     running: Option<Running>,
@@ -92,11 +114,9 @@ impl State for Calculating {
         let is_named = |name: &str| paths.iter().any(|path| path.as_str() == name);
         let needed = keep_columns(&with_columns_for(&table, &paths)?, |attribute| is_named(&attribute.name))?;
         self.groups.push(&match &mut self.running {
-            Some(running) => running.absorb(
-                &needed,
-                &Keys::of_groups(&needed, &self.settings.group_by)?,
-                &self.settings.attributes,
-            )?,
+            Some(running) => {
+                running.absorb(&needed, &Keys::of_groups(&needed, &self.settings.group_by)?, &self.analysed)?
+            }
             None => needed,
         })?;
         let Some(features) = &mut self.features else { return Ok(()) };
@@ -105,13 +125,13 @@ impl State for Calculating {
     }
 
     fn finish(self: Box<Self>, out: &mut Outlet<'_>) -> Result<()> {
-        let Self { settings, groups, running, mut features } = *self;
+        let Self { settings, analysed, wanted, groups, running, mut features } = *self;
         let (context, unified) = (&groups.context, groups.unified()?);
         let analysis = |(index, path)| {
             let absorbed = running.as_ref().map(|running: &Running| &running.attributes[index]);
-            Analysis::new(path, &settings.statistics, &settings.group_by, &unified, absorbed, context)
+            Analysis::new(path, &wanted, &settings.group_by, &unified, absorbed, context)
         };
-        let mut analyses = settings.attributes.iter().enumerate().map(analysis).collect::<Result<Vec<_>>>()?;
+        let mut analyses = analysed.iter().enumerate().map(analysis).collect::<Result<Vec<_>>>()?;
         groups.for_each(|members, summaries| {
             let keys = Keys::of_groups(&summaries, &settings.group_by)?;
             let tallied = Vec::from_iter(keys.iter().map(|key| running.as_ref()?.group_of(key)));
@@ -149,6 +169,23 @@ impl State for Calculating {
 }
 
 impl StatisticsCalculator {
+    /// The attributes to analyse, once each, and all the results.
+    fn wanted(&self) -> (Vec<AttributePath>, Vec<Wanted>) {
+        let mut wanted = Vec::new();
+        for attribute in &self.attributes {
+            let usual = |&statistic| Wanted { attribute: attribute.clone(), statistic, name: None };
+            wanted.extend(self.statistics.iter().map(usual));
+        }
+        wanted.extend(self.results.iter().cloned());
+        let mut analysed = Vec::new();
+        for Wanted { attribute, .. } in &wanted {
+            if !analysed.contains(attribute) {
+                analysed.push(attribute.clone());
+            }
+        }
+        (analysed, wanted)
+    }
+
     /// No key is empty, as a join tells keys apart by their bytes.
     fn keys(&self, table: &Table) -> Result<Keys> {
         Ok(Keys::of_groups(table, &self.group_by)?.followed_by(|_| [1]))

@@ -7,8 +7,10 @@ use geoferry_tables::{
     CommonCrs, ExternalSort, Keys, Spool, Summariser, Summary, Unified, with_columns_for, with_geometry, without_keys,
 };
 
-pub(crate) struct Summarising {
+pub struct Summarising {
     pub context: Context,
+    /// A group ends as soon as a feature of another comes.
+    pub are_groups_consecutive: bool,
     group_by: Vec<AttributePath>,
     summary: Summary,
     crs: CommonCrs,
@@ -16,7 +18,7 @@ pub(crate) struct Summarising {
 }
 
 /// Neighbouring features of one or more groups.
-pub(crate) struct Members<'a> {
+pub struct Members<'a> {
     pub table: &'a Table,
     /// The row after the last of each group that ends here.
     pub ends: &'a [usize],
@@ -26,11 +28,16 @@ impl Summarising {
     pub fn new(context: &Context, group_by: &[AttributePath], summary: Summary) -> Self {
         Self {
             context: context.clone(),
+            are_groups_consecutive: false,
             group_by: group_by.to_vec(),
             summary: Summary { keep: names(group_by), ..summary },
             crs: CommonCrs::default(),
             spool: Spool::within(&context.memory).holding_at_most(context.memory.total() / 3),
         }
+    }
+
+    pub fn consecutive(self, are_groups_consecutive: bool) -> Self {
+        Self { are_groups_consecutive, ..self }
     }
 
     pub fn push(&mut self, table: &Table) -> Result<()> {
@@ -45,25 +52,26 @@ impl Summarising {
         Unified::as_one(&self.context.session, &self.spool)
     }
 
-    /// Gives a row for each group that ends among the members, in the order of the keys.
+    /// Gives a row for each group that ends among the members, in the order of the keys unless groups are consecutive.
     pub fn for_each(&self, mut visit: impl FnMut(Members<'_>, Table) -> Result<()>) -> Result<()> {
         let unified = self.unified()?;
         let Some(layer) = unified.first_layer() else { return Ok(()) };
         let mut summariser = Summariser::new(&self.summary, layer)?;
         let mut sort = ExternalSort::new(&self.context.session, &self.context.memory);
+        let sorts = !self.group_by.is_empty() && !self.are_groups_consecutive;
         for table in unified.tables() {
             let table = table?;
             summariser.observe(&table)?;
-            if !self.group_by.is_empty() {
+            if sorts {
                 let keys = Keys::of_groups(&table, &self.group_by)?;
                 sort.push(table, keys)?;
             }
         }
-        let keyless = |table: Result<Table>| {
-            table.map(|table| (Keys::of(&[], table.rows()), table)).map(|(keys, table)| (table, keys))
+        let keyed = |table: Result<Table>| {
+            table.and_then(|table| Keys::of_groups(&table, &self.group_by).map(|keys| (table, keys)))
         };
         let in_order: Box<dyn Iterator<Item = Result<(Table, Keys)>>> =
-            if self.group_by.is_empty() { Box::new(unified.tables().map(keyless)) } else { Box::new(sort.finish()?) };
+            if sorts { Box::new(sort.finish()?) } else { Box::new(unified.tables().map(keyed)) };
         let mut in_order = in_order.filter(|next| !next.as_ref().is_ok_and(|(table, _)| table.rows() == 0)).peekable();
         if in_order.peek().is_none() {
             let table = &Table::empty(layer.clone());

@@ -8,6 +8,7 @@ use geoferry_expr::AttributePath;
 use geoferry_graph::Context;
 use geoferry_tables::{NumbersSeen, Statistic, Tally, Unified, push_result, with_column};
 
+use super::Wanted;
 use super::ranked::Ranked;
 use crate::summarising::Members;
 
@@ -25,12 +26,14 @@ impl<'a> Analysis<'a> {
     /// Takes a first pass over the values, which decide the types of the results.
     pub fn new(
         path: &'a AttributePath,
-        statistics: &[Statistic],
+        wanted: &[Wanted],
         group_by: &[AttributePath],
         all: &Unified<'_>,
         absorbed: Option<&'a (NumbersSeen, Vec<Tally>)>,
         context: &Context,
     ) -> Result<Self> {
+        let wanted = wanted.iter().filter(|own| own.attribute == *path);
+        let statistics = Vec::from_iter(wanted.clone().map(|own| own.statistic));
         let (mut seen, finished) = absorbed.map(|(seen, tallies)| (seen.clone(), &tallies[..])).unwrap_or_default();
         let mut own = Attribute::new("", DataType::Utf8);
         for table in all.tables() {
@@ -42,8 +45,8 @@ impl<'a> Analysis<'a> {
         if seen.others() > 0 && statistics.iter().any(|statistic| statistic.needs_numbers()) {
             context.warn(&format!("values of \"{path}\" are no numbers, and were left out"), seen.others());
         }
-        let result = |statistic: &Statistic| {
-            let name = format!("{path}.{}", statistic.name());
+        let result = |Wanted { statistic, name, .. }: &Wanted| {
+            let name = name.clone().unwrap_or_else(|| format!("{path}.{}", statistic.name()));
             let attribute = match statistic {
                 Statistic::Mode => Attribute::new(name, own.data_type.clone()).with_encoding(own.encoding.clone()),
                 Statistic::Histogram => {
@@ -60,7 +63,7 @@ impl<'a> Analysis<'a> {
         let lists_values = statistics.contains(&Statistic::Histogram);
         let ranks = statistics.iter().any(|statistic| statistic.needs_all_values());
         let ranked = ranks.then(|| Ranked::new(path, group_by, all, lists_values, context)).transpose()?;
-        Ok(Self { path, results: statistics.iter().map(result).collect(), tally: Tally::default(), ranked, finished })
+        Ok(Self { path, results: wanted.map(result).collect(), tally: Tally::default(), ranked, finished })
     }
 
     /// Adds the results to the rows of the groups that end among the members. `tallied` has the number of each that is finished.
