@@ -1,6 +1,7 @@
 //! Names an attribute, or a part of a list.
 
 mod nested;
+mod overlay;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -18,7 +19,8 @@ use crate::values::{Values, expanded};
 
 /// An attribute as FME names it: `name`, `a{0}`, `a{0}.b`, `a{0}.b{1}`, `a{}` or `a{}.b`.
 ///
-/// A column of exactly that name always wins over a list.
+/// A column of exactly that name always wins over a list. In FME `a` and `a{0}` are two attributes, so where `a` is
+/// something else, the list's column is named `a{}`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AttributePath {
     text: String,
@@ -85,13 +87,16 @@ impl AttributePath {
     pub fn set(&self, table: &Table, values: Values) -> Result<Table> {
         let layer = table.layer();
         let list = self.list_in(layer);
-        // In FME `a` and `a{0}` are two attributes, so one that is no list is left alone.
-        let is_taken = list.is_none() && layer.index_of(self.root()).is_some();
-        if self.steps.is_empty() || is_taken || layer.index_of(&self.text).is_some() {
+        if self.steps.is_empty() || layer.index_of(&self.text).is_some() {
             return with_column(table, &self.text, values);
         }
+        let name = match list {
+            Some(list) => layer.attributes[list].name.clone(),
+            None if layer.index_of(self.root()).is_some() => self.name_beside(),
+            None => self.root().to_owned(),
+        };
         if self.steps == [Step::Every] && is_list(&values.attribute) {
-            return with_column(table, self.root(), values);
+            return with_column(table, &name, values);
         }
         let old = list.map(|list| values_at(table, list));
         let attribute = nested::type_with(old.as_ref().map(|old| &old.attribute), &self.steps, &values.attribute);
@@ -101,7 +106,7 @@ impl AttributePath {
             nested::put(&mut list, &self.steps, new.get(row))?;
             Ok(list)
         })?;
-        with_column(table, self.root(), list)
+        with_column(table, &name, list)
     }
 
     /// The table without it. An element in the middle of a list becomes null, so that the others keep their numbers.
@@ -114,15 +119,15 @@ impl AttributePath {
             return Ok(table.clone());
         }
         let Some(attribute) = nested::type_without(&list.attribute, &self.steps) else {
-            return without_columns(table, |name| name == self.root());
+            return without_columns(table, |name| name == list.attribute.name);
         };
         let cells = list.cells()?;
-        let list = self.build(table, attribute, |row| {
+        let rest = self.build(table, attribute, |row| {
             let mut list = expanded(cells.get(row));
             nested::remove(&mut list, &self.steps);
             Ok(list)
         })?;
-        with_column(table, self.root(), list)
+        with_column(table, &list.attribute.name, rest)
     }
 
     /// Whether a column of this name is the attribute or a part of it, as `a{3}.b` is of `a{}`.
@@ -139,7 +144,14 @@ impl AttributePath {
 
     /// The column that holds the list of which this is a part.
     pub fn list_in(&self, layer: &Layer) -> Option<usize> {
-        layer.index_of(self.root()).filter(|index| !self.steps.is_empty() && is_list(&layer.attributes[*index]))
+        self.steps.first()?;
+        let list_named = |name: &str| layer.index_of(name).filter(|index| is_list(&layer.attributes[*index]));
+        list_named(&self.name_beside()).or_else(|| list_named(self.root()))
+    }
+
+    /// For the column of a list whose own name is taken.
+    fn name_beside(&self) -> String {
+        format!("{}{{}}", self.root())
     }
 
     fn build<'a>(

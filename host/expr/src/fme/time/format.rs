@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
-use chrono::format::{DelayedFormat, Fixed, Item, Parsed, StrftimeItems, parse_and_remainder};
+use chrono::format::{DelayedFormat, Fixed, Item, Numeric, Parsed, StrftimeItems, parse_and_remainder};
 use chrono::{FixedOffset, NaiveDate};
 use geoferry_data::Date;
 
-use super::{Fraction, Moment, is_supported, minutes_of, time_of};
+use super::{Fraction, Moment, NANOS_A_DAY, NANOS_A_SECOND, is_supported, minutes_of, time_of};
 
 /// FME's own flags, and chrono's for writing and for reading them.
 const FLAGS: &[(&str, &str, &str)] = &[
@@ -21,6 +21,20 @@ const FLAGS: &[(&str, &str, &str)] = &[
     ("%Es", "%s%.f", "%s%.f"),
     (".%N", "%.9f", "%.f"),
     ("%N", "%9f", "%9f"),
+];
+
+/// FME's and ISO's forms as flags, each with the number of digits that it starts with.
+const STANDARD_FORMS: &[(usize, &str)] = &[
+    (8, "%Y%m%d$"),
+    (6, "%H%M%ES$"),
+    (14, "%Y%m%d%H%M%ES$"),
+    (14, "%Y%m%d%H%M%ES%z$"),
+    (4, "%Y-%m-%d$"),
+    (2, "%H:%M:%ES$"),
+    (4, "%Y-%m-%dT%H:%M:%ES$"),
+    (4, "%Y-%m-%dT%H:%M:%ES%z$"),
+    (4, "%Y-%m-%d %H:%M:%ES$"),
+    (4, "%Y-%m-%d %H:%M:%ES%z$"),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -111,6 +125,41 @@ impl DateFormat {
         };
         ((moment.date.is_some() || moment.time.is_some()) && moment.date.is_none_or(is_supported)).then_some(moment)
     }
+
+    /// As [`DateFormat::read`], but a day that its month lacks, the hour 24 and the second 60 roll forward.
+    pub fn read_repairing(&self, text: &str) -> Option<Moment> {
+        self.read(text).or_else(|| match self {
+            Self::Flags { items, is_whole } => rolled_forward(items, *is_whole, text),
+            _ => {
+                let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+                let mut forms = STANDARD_FORMS.iter().filter(|(leading, _)| *leading == digits);
+                forms.find_map(|(_, form)| Self::compile(form, Purpose::Reading).ok()?.read_repairing(text))
+            }
+        })
+    }
+}
+
+/// Reads each field that may overflow as its least value, and adds what it said afterwards.
+fn rolled_forward(items: &[Item<'static>], is_whole: bool, mut text: &str) -> Option<Moment> {
+    let (mut parsed, mut excess) = (Parsed::new(), 0);
+    for item in items {
+        let (least, most, nanos) = match item {
+            Item::Numeric(Numeric::Day, _) => (1, 31, NANOS_A_DAY),
+            Item::Numeric(Numeric::Hour, _) => (0, 24, 3600 * NANOS_A_SECOND),
+            Item::Numeric(Numeric::Second, _) => (0, 60, NANOS_A_SECOND),
+            _ => {
+                text = parse_and_remainder(&mut parsed, text, [item].into_iter()).ok()?;
+                continue;
+            }
+        };
+        let digits;
+        text = text.trim_start();
+        (digits, text) = text.split_at(text.bytes().take(2).take_while(u8::is_ascii_digit).count());
+        excess += (digits.parse::<i128>().ok().filter(|number| (least..=most).contains(number))? - least) * nanos;
+        parse_and_remainder(&mut parsed, &least.to_string(), [item].into_iter()).ok()?;
+    }
+    let is_cut_short = text.starts_with(|next: char| is_whole || next.is_ascii_digit());
+    of_fields(parsed).filter(|moment| !is_cut_short && (moment.date.is_some() || moment.time.is_some()))?.later(excess)
 }
 
 fn of_fields(mut parsed: Parsed) -> Option<Moment> {
