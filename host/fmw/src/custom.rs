@@ -24,7 +24,8 @@ const MOST_LEVELS: usize = 40;
 /// FME sets no limit where the transformer has none.
 const MOST_ROUNDS: &str = "1000000";
 /// An instance cannot have settings of these names.
-const RESERVED: &[&str] = &["type", "input", "inputs", "start_order", "max_iterations", "iteration_count_attribute"];
+const RESERVED: &[&str] =
+    &["type", "input", "inputs", "start_order", "max_iterations", "iteration_count_attribute", "group_by"];
 
 /// What all documents of one import share.
 pub(crate) struct Importer<'a> {
@@ -214,9 +215,20 @@ fn texts_of(parameters: &[Parameter], element: &Element) -> Outcome<Vec<String>>
 
 fn looping(root: &Element, scope: &Scope, has_loops: bool) -> Outcome<Vec<Entry>> {
     let fixed = |name: &str| scope.macros.resolve(root.get(name)).map(|text| words::decode(&text));
-    let groups = fixed("FME_PROCESS_GROUP_BY")?;
-    if !groups.trim().is_empty() {
-        return Err(Gap::new("a custom transformer that works group by group").with(groups));
+    let mut groups = words::cells(&scope.macros.resolve(root.get("FME_PROCESS_GROUP_BY"))?, ' ');
+    groups.retain(|name| !name.is_empty());
+    if !groups.is_empty() {
+        let is_off = |name| fixed(name).map(|value| value.is_empty() || value.eq_ignore_ascii_case("no"));
+        let unless = |is_fine: bool, what: &str| {
+            is_fine.then_some(()).ok_or_else(|| Gap::new(format!("a custom transformer {what}")))
+        };
+        unless(is_off("FME_PROCESS_GROUPS_ORDERED")?, "whose groups end where their values change")?;
+        unless(is_off("FME_PROCESS_PRESERVE_GROUP_ATTR")?, "that puts its groups' attributes back")?;
+        // Files without this attribute are from when groups served only to share work between processes.
+        let is_old = root.get("FME_PROCESS_PRESERVE_GROUP_ATTR").is_empty();
+        unless(!is_old || fixed("FME_PROCESS_COUNT")? != "NO_PARALLELISM", "with groups but no parallel processing")?;
+        let names = Vec::from_iter(groups.iter().map(|name| words::decode(name)));
+        return Ok(vec![entry("group_by", plain_setting(&json!(names), &root.place))]);
     }
     if !has_loops || !fixed("BLOCKED_LOOPING")?.eq_ignore_ascii_case("yes") {
         return Ok(Vec::new());

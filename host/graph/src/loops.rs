@@ -1,6 +1,7 @@
-//! Custom transformers that send features back to one of their inputs.
+//! Custom transformers that send features back to one of their inputs, or that run once for each group.
 
 mod blocked;
+mod grouped;
 mod plain;
 
 use std::sync::Arc;

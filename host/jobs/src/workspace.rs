@@ -1,6 +1,7 @@
 //! Workspaces. `docs/workspaces.md` describes them.
 
 mod builder;
+mod children;
 mod custom;
 mod document;
 mod fme;
@@ -13,6 +14,7 @@ mod survey;
 pub(crate) mod types;
 mod wording;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -51,6 +53,8 @@ pub(crate) struct Workspace {
     pub windows_paths: bool,
     pub log_file: Option<Located>,
     pub log_append: bool,
+    /// Given names that are no parameters.
+    pub passed_over: Vec<String>,
 }
 
 impl Workspace {
@@ -82,6 +86,7 @@ impl Workspace {
             windows_paths: mistakes.read(own("windows_paths")).unwrap_or_default(),
             log_file: mistakes.read(own("log_file")).filter(|Located(path): &Located| !path.is_empty()),
             log_append: mistakes.read(own("log_append")).unwrap_or_default(),
+            passed_over: parameters.passed_over.clone(),
             urls: OnceLock::new(),
             document,
             parameters,
@@ -99,7 +104,11 @@ impl Workspace {
     pub fn graph(&self, formats: &Catalogue) -> Result<Graph, Vec<Error>> {
         let (graph, mut mistakes) = self.build(formats);
         if let Some(translated) = &self.translated {
-            mistakes = translated.findings(mistakes).iter().map(|own| self.for_the_user(own.error())).collect();
+            mistakes = self
+                .findings_beside(translated, mistakes, formats, &mut HashSet::new())
+                .iter()
+                .map(|own| self.for_the_user(own.error()))
+                .collect();
         }
         graph.filter(|_| mistakes.is_empty()).ok_or(mistakes)
     }

@@ -129,6 +129,8 @@ impl Published {
             let is_plain = matches!(binding, Binding::Text(_) | Binding::Opaque(_));
             if !is_plain || kind.is_empty() && !is_used {
                 left_out.insert(name.clone());
+                // Only a name that the workspace does not know is the command line's mistake.
+                self.given.retain(|(own, _)| own != name || kind.is_empty());
                 continue;
             }
             let default = default.as_ref().filter(is_sound).map(|default| text_of_default(default));

@@ -13,6 +13,8 @@ use super::mistakes::Mistakes;
 use super::parameters::Parameters;
 use super::types;
 
+pub(super) const NOTHING_TO_RUN: &str = "the workspace has no readers, transformers or writers";
+
 pub(super) struct Builder<'a> {
     formats: &'a Catalogue,
     /// Of each type, which takes long to tell.
@@ -90,7 +92,7 @@ impl<'a> Builder<'a> {
             entries.extend(self.mistakes.table(document.get(key)).iter().map(|entry| (section, entry)));
         }
         if entries.is_empty() {
-            self.mistakes.push(document.place.error("the workspace has no readers, transformers or writers"));
+            self.mistakes.push(document.place.error(NOTHING_TO_RUN));
         }
         if !self.is_imported {
             entries.sort_by_key(|(_, entry)| (entry.place.line, entry.place.character));

@@ -21,6 +21,7 @@ const KEYS: &[&str] = &[
     "blocked_looping",
     "max_iterations",
     "iteration_count_attribute",
+    "group_by",
 ];
 /// Transformers that each use the next twice would otherwise fill the memory.
 const MOST_INSTANCES: usize = 10_000;
@@ -134,24 +135,24 @@ impl Builder<'_> {
         let is_whole_file = instance.definition.get("format").is_some();
         let outer_parameters = if is_whole_file { parameters } else { scope.outer_parameters };
         let scope = Scope { parameters, outer_parameters, prefix: &format!("{}/", instance.name), ..scope };
-        if looping.loops.is_empty() {
-            return Some(self.add_inside(sketch, instance, &[], scope).0);
+        if !looping.has_body() {
+            return Some(self.add_inside(sketch, instance, &looping, scope).0);
         }
         let mut body = Sketch::default();
-        let (ports, entries) = self.add_inside(&mut body, instance, looping.loops, scope);
+        let (ports, entries) = self.add_inside(&mut body, instance, &looping, scope);
         let plan = looping.plan(instance, body, ports, entries, &mut self.mistakes)?;
         Some(sketch.add(instance.name.to_owned(), instance.place, plan))
     }
 
-    /// Gives the ports, and for each loop the junction that it leads back to. With loops, the ways out are exits.
+    /// Gives the ports, and for each loop the junction that it leads back to. In a body, the ways out are exits.
     fn add_inside(
         &mut self,
         sketch: &mut Sketch,
         instance: &Instance<'_>,
-        loops: &[Entry],
+        looping: &Looping<'_>,
         scope: Scope<'_>,
     ) -> (Ports, Vec<usize>) {
-        let definition = instance.definition;
+        let (definition, loops) = (instance.definition, looping.loops);
         let inputs: Vec<String> = self.mistakes.read(definition.get("inputs")).unwrap_or_else(|| vec!["Input".into()]);
         let inputs_place = &definition.get("inputs").unwrap_or(definition).place;
         let hidden = loops.iter().map(|entry| &entry.key).filter(|name| !inputs.contains(name));
@@ -171,7 +172,7 @@ impl Builder<'_> {
 
         let (outputs, mut ports) = (self.mistakes.table(definition.get("outputs")), Ports::default());
         for (index, Entry { key, place, value }) in outputs.iter().chain(loops).enumerate() {
-            let plan = if loops.is_empty() { Plan::junction(key) } else { Plan::exit(key, index) };
+            let plan = if looping.has_body() { Plan::exit(key, index) } else { Plan::junction(key) };
             let (node, way) = (sketch.nodes.len(), if index < outputs.len() { "out" } else { "back" });
             sketch.add(format!("{}{key}.{way}", scope.prefix), place, plan);
             let from = scope.parameters.expanded(value, &mut self.mistakes);

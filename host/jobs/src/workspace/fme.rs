@@ -1,18 +1,21 @@
 //! Workspaces that come from FME's files.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result};
+use geoferry_dataset_transformers::identity;
 use geoferry_fmw::{Finding, Gap, Imported, Origin, Purpose, Request};
 use geoferry_graph::{Place, Setting};
 
+use super::builder::NOTHING_TO_RUN;
 use super::{Outside, Workspace, types};
 
 /// What the translation knows beside the document.
 pub(super) struct Translated {
     pub is_transformer: bool,
+    purpose: Purpose,
     gaps: Vec<Finding>,
     origins: Vec<Origin>,
     place: Place,
@@ -32,7 +35,7 @@ fn translate(path: &Path, given: &[(String, String)], purpose: Purpose) -> Resul
 
 /// The settings that a TOML file would have to give, if all of FME's file is supported.
 pub(crate) fn imported(path: &Path, given: &[(String, String)], formats: &Catalogue) -> Result<Setting, Vec<Error>> {
-    let outside = Outside { given: given.to_vec(), metadata: None, is_checking: true };
+    let outside = Outside { given: given.to_vec(), is_checking: true, ..Outside::default() };
     Workspace::load_from_fme(path, outside, Purpose::Check).map_err(|error| vec![error])?.graph(formats)?;
     let Imported { document, gaps, .. } = translate(path, given, Purpose::Print).map_err(|error| vec![error])?;
     if gaps.is_empty() { Ok(document) } else { Err(gaps.iter().map(Finding::error).collect()) }
@@ -45,19 +48,36 @@ impl Workspace {
         if is_transformer && purpose == Purpose::Run {
             return Err(Error::usage("this is a custom transformer; run a workspace that uses it").in_file(path));
         }
-        let translated = Translated { is_transformer, gaps, origins, place: document.place.clone() };
+        let translated = Translated { is_transformer, purpose, gaps, origins, place: document.place.clone() };
         Self::of(document, &file, Outside { given, ..outside }, Some(translated))
     }
 
-    /// All that keeps a file of FME's from running.
-    pub(super) fn findings(&self, formats: &Catalogue) -> Vec<Finding> {
-        self.translated.iter().flat_map(|translated| translated.findings(self.build(formats).1)).collect()
+    /// All that keeps a file of FME's from running. `seen` are the workspaces that have been checked on the way here.
+    pub(super) fn findings(&self, formats: &Catalogue, seen: &mut HashSet<PathBuf>) -> Vec<Finding> {
+        let Some(translated) = &self.translated else { return Vec::new() };
+        self.findings_beside(translated, self.build(formats).1, formats, seen)
+    }
+
+    pub(super) fn findings_beside(
+        &self,
+        translated: &Translated,
+        mistakes: Vec<Error>,
+        formats: &Catalogue,
+        seen: &mut HashSet<PathBuf>,
+    ) -> Vec<Finding> {
+        let mut findings = translated.findings(mistakes);
+        // In a run, a workspace that another one runs is checked with the values that it is then given.
+        if translated.purpose == Purpose::Check {
+            seen.insert(identity(&translated.place.file));
+            findings.extend(self.findings_of_children(formats, seen));
+        }
+        findings
     }
 }
 
 impl Translated {
     /// The gaps, and the builder's mistakes as gaps of their nodes: they are none of the workspace's author.
-    pub fn findings(&self, mistakes: Vec<Error>) -> Vec<Finding> {
+    fn findings(&self, mistakes: Vec<Error>) -> Vec<Finding> {
         let at = |place: &Place| (place.file.to_path_buf(), place.line);
         let origins = HashMap::<_, _>::from_iter(self.origins.iter().rev().map(|origin| (at(&origin.place), origin)));
         let mut findings = self.gaps.clone();
@@ -68,8 +88,10 @@ impl Translated {
                 Some(Origin { name, kind, place }) => {
                     findings.push(Finding::new(name, place, Gap::new(format!("{kind}: {piece}")).with(detail)));
                 }
-                // Its nodes are the ones with gaps.
-                None if piece.contains("has no readers") && !self.gaps.is_empty() => {}
+                None if piece == NOTHING_TO_RUN => {
+                    let gap = Gap::new("a workspace in which nothing gives features");
+                    findings.extend(self.gaps.is_empty().then(|| Finding::new("workspace", &self.place, gap)));
+                }
                 None => findings.push(Finding::new("workspace", &self.place, Gap::new(piece).with(detail))),
             }
         }

@@ -1,9 +1,10 @@
-//! The rules of plain and blocked loops.
+//! The rules of plain and blocked loops, and of running a custom transformer for each group.
 
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use geoferry_graph::{Body, Entry, INCOMPLETE, Pace, Plan};
+use geoferry_expr::AttributePath;
+use geoferry_graph::{Body, Entry, INCOMPLETE, Pace, Plan, Setting};
 
 use super::builder::Sketch;
 use super::custom::Instance;
@@ -12,21 +13,34 @@ use super::mistakes::Mistakes;
 
 const MOST_ROUNDS: &str = "max_iterations";
 const COUNTER: &str = "iteration_count_attribute";
+const GROUP_BY: &str = "group_by";
 const USUAL_PLAIN_ROUNDS: u64 = 1_000_000;
 const USUAL_BLOCKED_ROUNDS: u64 = 100;
 
 pub(super) struct Looping<'a> {
     pub loops: &'a [Entry],
     is_blocked: bool,
+    group_by: Vec<AttributePath>,
+}
+
+fn declares(definition: &Setting, parameter: &str) -> bool {
+    definition.get("parameters").is_some_and(|all| all.get(parameter).is_some())
 }
 
 impl<'a> Looping<'a> {
     pub fn of(instance: &Instance<'a>, mistakes: &mut Mistakes) -> Self {
         let (definition, name) = (instance.definition, instance.type_name);
         let loops = mistakes.table(definition.get("loops"));
+        let groups =
+            instance.settings.and_then(|settings| settings.get(GROUP_BY)).filter(|_| !declares(definition, GROUP_BY));
+        let groups = groups.or(definition.get(GROUP_BY));
+        let group_by = mistakes.read(groups).unwrap_or_default();
+        if let Some(groups) = groups.filter(|_| !loops.is_empty()) {
+            mistakes.push(groups.place.error(format!("{name} has a loop, so it cannot run for each group")));
+        }
         let Some(switch) = definition.get("blocked_looping").filter(|own| mistakes.read(Some(own)) == Some(true))
         else {
-            return Self { loops, is_blocked: false };
+            return Self { loops, is_blocked: false, group_by };
         };
         if !instance.is_linked {
             mistakes.push(switch.place.error(format!(
@@ -51,14 +65,19 @@ impl<'a> Looping<'a> {
                 "the port {INCOMPLETE} is reserved in a transformer with blocked looping; rename this one"
             ))
         }));
-        Self { loops, is_blocked: true }
+        Self { loops, is_blocked: true, group_by }
+    }
+
+    /// Whether the inside is a graph of its own, and not a part of the workspace's.
+    pub fn has_body(&self) -> bool {
+        !self.loops.is_empty() || !self.group_by.is_empty()
     }
 
     /// What an instance may set beside the parameters.
     pub fn setting_keys(&self) -> &'static [&'static str] {
         match (self.is_blocked, self.loops) {
             (true, _) => &[MOST_ROUNDS, COUNTER],
-            (false, []) => &[],
+            (false, []) => &[GROUP_BY],
             (false, _) => &[MOST_ROUNDS],
         }
     }
@@ -79,6 +98,9 @@ impl<'a> Looping<'a> {
             outputs: ports.outputs.into_iter().map(|(name, _)| name).collect(),
             loops: entries,
         };
+        if self.loops.is_empty() {
+            return Some(Plan::grouped(instance.type_name, body, self.group_by.clone()));
+        }
         if self.is_blocked {
             let counter = mistakes.read(setting(COUNTER));
             return Some(Plan::blocked_loop(

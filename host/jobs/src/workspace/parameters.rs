@@ -25,6 +25,8 @@ pub(crate) struct Outside {
     pub metadata: Option<Metadata>,
     /// Parameters may stay without a value.
     pub is_checking: bool,
+    /// A given name that is no parameter is no error, as when another workspace runs this one.
+    pub passes_over_unknown: bool,
 }
 
 #[derive(Clone)]
@@ -35,6 +37,8 @@ pub(super) struct Parameters {
     home: Arc<Home>,
     /// The values of those that are declared to be secret.
     pub secrets: Vec<String>,
+    /// Given names that are no parameters.
+    pub passed_over: Vec<String>,
 }
 
 /// Where a workspace is.
@@ -74,12 +78,19 @@ impl Parameters {
         home: Home,
         mistakes: &mut Mistakes,
     ) -> Result<Self> {
-        let mut parameters =
-            Self { values: Vec::new(), outside: Arc::new(outside), home: Arc::new(home), secrets: Vec::new() };
+        let mut parameters = Self {
+            values: Vec::new(),
+            outside: Arc::new(outside),
+            home: Arc::new(home),
+            secrets: Vec::new(),
+            passed_over: Vec::new(),
+        };
         let entries = mistakes.table(declared);
         let names = || entries.iter().map(|entry| entry.key.as_str());
         let is_known = |name: &str| names().chain(FOLDERS).any(|own| own == name) || name.starts_with(METADATA);
-        if let Some((name, _)) = parameters.outside.given.iter().find(|(name, _)| !is_known(name)) {
+        let given = parameters.outside.given.iter().map(|(name, _)| name);
+        parameters.passed_over = given.filter(|name| !is_known(name)).cloned().collect();
+        if let Some(name) = parameters.passed_over.first().filter(|_| !parameters.outside.passes_over_unknown) {
             let (hint, all) = (did_you_mean(name, names()), geoferry_engine::listed(&Vec::from_iter(names())));
             return Err(Error::usage(format!(
                 "--{name} is neither an option nor a parameter{hint}; the parameters are: {all}"

@@ -1,6 +1,6 @@
 //! How many of the FME workspaces in a folder can run, and what keeps the others from it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
@@ -51,9 +51,9 @@ fn workspaces_in(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
 }
 
 fn findings_of(file: &Path, given: &[(String, String)], formats: &Catalogue) -> Vec<Finding> {
-    let outside = Outside { given: given.to_vec(), metadata: None, is_checking: true };
+    let outside = Outside { given: given.to_vec(), is_checking: true, ..Outside::default() };
     match Workspace::load_from_fme(file, outside, Purpose::Check) {
-        Ok(workspace) => workspace.findings(formats),
+        Ok(workspace) => workspace.findings(formats, &mut HashSet::new()),
         Err(error) => {
             let piece = match error.kind() {
                 ErrorKind::Data => "a malformed file",
