@@ -2,6 +2,7 @@
 
 use crate::equivalence::same_system;
 use crate::ffi::{Context, Kind, Object};
+use crate::fme_names;
 
 const WHAT_IS_ACCEPTED: &str = "give a code such as EPSG:4326, WKT, PROJJSON, a +proj string or an exact name";
 
@@ -55,7 +56,10 @@ fn spell_for_proj(context: &Context, text: &str) -> Result<String, String> {
     match well_known_name(&compact).or_else(|| code_in_uri(&compact)).or_else(|| code(&compact)) {
         // The one code in the database with a small letter.
         Some(code) => Ok(code.replace("CRS84H", "CRS84h")),
-        None => code_of_name(context, text),
+        None => {
+            let by_rule = fme_names::epsg_names(&compact).iter().find_map(|name| code_of_name(context, name).ok());
+            by_rule.map_or_else(|| code_of_name(context, text), Ok)
+        }
     }
 }
 
@@ -70,28 +74,13 @@ fn is_proj_string(text: &str) -> bool {
     keys.any(|(key, _)| matches!(key, "proj" | "init"))
 }
 
-/// FME's common names, and OGC's without their authority.
+/// FME's names that follow no rule, and OGC's without their authority.
 fn well_known_name(name: &str) -> Option<String> {
-    let epsg = match name {
-        "CRS84" | "CRS:84" => return Some("OGC:CRS84".to_owned()),
-        "CRS84H" => return Some("OGC:CRS84H".to_owned()),
-        "LL84" | "LL-WGS84" => 4326,
-        "LL83" => 4269,
-        "LL27" => 4267,
-        "SPHERICAL_MERCATOR" => 3857,
-        _ => {
-            let (datum, zone) = name.strip_prefix("UTM")?.split_once('-')?;
-            let (number, hemisphere) = zone.split_at(zone.find(['N', 'S']).unwrap_or(zone.len()));
-            match (datum, number.parse::<u32>().ok()?, hemisphere) {
-                ("84", zone @ 1..=60, "N") => 32600 + zone,
-                ("84", zone @ 1..=60, "S") => 32700 + zone,
-                ("83", zone @ 1..=23, "" | "N") => 26900 + zone,
-                ("27", zone @ 1..=22, "" | "N") => 26700 + zone,
-                _ => return None,
-            }
-        }
-    };
-    Some(format!("EPSG:{epsg}"))
+    match name {
+        "CRS84" | "CRS:84" => Some("OGC:CRS84".to_owned()),
+        "CRS84H" => Some("OGC:CRS84H".to_owned()),
+        _ => fme_names::code(name).map(|code| format!("EPSG:{code}")),
+    }
 }
 
 /// The code in an OGC URN or URL, which PROJ would accept in one letter case only.

@@ -18,6 +18,8 @@ mod definition;
 mod equivalence;
 mod error;
 mod ffi;
+mod fme_names;
+mod ground;
 mod identify;
 mod report;
 mod sample;
@@ -26,5 +28,6 @@ mod transverse_mercator;
 
 pub use crs::{Crs, Form};
 pub use error::{CrsError, PointError};
+pub use ground::{Ground, LocalPlane};
 pub use report::{MissingGrid, Operation, Report};
 pub use transformation::Transformation;

@@ -51,6 +51,17 @@ impl Object<'_> {
         self.derive(proj_crs_get_datum_forced)
     }
 
+    /// The equatorial radius in metres, and the flattening.
+    pub fn ellipsoid(&self) -> Option<(f64, f64)> {
+        let (ellipsoid, mut major, mut minor) = (self.derive(proj_get_ellipsoid)?, 0.0, 0.0);
+        let (context, skip) = (self.context.raw(), null_mut());
+        // SAFETY: the handles are live, and outputs may be null.
+        let found = unsafe {
+            proj_ellipsoid_get_parameters(context, ellipsoid.raw(), &mut major, &mut minor, null_mut(), skip)
+        };
+        (found != 0).then(|| (major, (major - minor) / major))
+    }
+
     /// The projection of a projected system, or the datum shift of a bound one.
     pub fn defining_operation(&self) -> Option<Self> {
         self.derive(proj_crs_get_coordoperation)

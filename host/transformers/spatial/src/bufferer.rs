@@ -1,38 +1,41 @@
 use std::f64::consts::FRAC_PI_2;
 use std::num::NonZeroU8;
 
-use geo::BooleanOps;
-use geo::Buffer;
 use geo::algorithm::buffer::{BufferStyle, LineCap, LineJoin};
+use geo::{BooleanOps, Buffer};
 use geoferry_catalogue::Catalogue;
-use geoferry_data::{GeometryBuilder, Result, Table};
+use geoferry_data::{Result, Table};
 use geoferry_expr::{AttributePath, Expression, as_number};
 use geoferry_geometry::{Coordinate, Dimensions, GeometryType, TypeSet};
 use geoferry_graph::{Context, Outlet, REJECTED, Stateless, Transformer, mistake_in};
-use geoferry_tables::{keep_rows, with_geometry};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Flaw, LARGEST_ORDINATE, Parts, flaw_of, geometry_of, sequences, straightened, union};
-use crate::rejection::without_flawed;
-use crate::units::warn_of_degrees;
+use crate::rewriting::rewritten;
+use crate::units::{Grounds, Unit, on_the_ground, warn_of_degrees};
 
 /// In radians.
 const NARROWEST_ANGLE: f64 = 1e-3;
 const NO_DISTANCE: Flaw =
     Flaw { code: "INVALID_PARAMETER_BUFFER_DISTANCE", message: "the distance is missing, or is no number" };
 
+const NO_CRS: Flaw = Flaw { code: "INVALID_COORDINATE_SYSTEM", message: "a distance with a unit needs a known CRS" };
+
 /// In radians. A sharper corner would reach out more than five times the distance, and is cut off.
 const SHARPEST_MITER: f64 = 0.4;
 
-/// Replaces each geometry with the area within a distance of it, in the plane.
+/// Replaces each geometry with the area within a distance of it.
 ///
 /// A negative distance shrinks areas. A feature of which nothing is left gets no geometry, and a warning counts those.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Bufferer {
-    /// In the unit of the coordinates. It may come from an attribute.
+    /// It may come from an attribute.
     distance: Expression,
+    /// That of the distance, if not that of the coordinates. It is then measured on the ground, in the azimuthal equidistant
+    /// projection about each geometry's center, and a feature of no known CRS is rejected.
+    unit: Option<Unit>,
     /// The shape at the ends of lines, and around points.
     #[serde(default)]
     end_cap: EndCap,
@@ -42,6 +45,8 @@ pub(crate) struct Bufferer {
     /// The number of straight segments in a quarter of a circle.
     #[serde(default = "eight")]
     segments: NonZeroU8,
+    #[serde(skip)]
+    grounds: Grounds,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
@@ -159,31 +164,33 @@ impl Transformer for Bufferer {
 
 impl Stateless for Bufferer {
     fn apply(&self, table: Table, out: &mut Outlet<'_>, context: &Context) -> Result<()> {
-        warn_of_degrees(&table, "the distance is", context);
+        let ground = table.layer().crs().filter(|_| self.unit.is_some()).map(|crs| self.grounds.of(crs)).transpose()?;
+        if self.unit.is_none() {
+            warn_of_degrees(&table, "the distance is", context);
+        }
         let distances = self.distance.evaluate(&table, &context.session)?;
         let distances = distances.cells()?;
-        let (mut geometry, mut flaws, mut wkb) = (GeometryBuilder::new(table.rows(), 0), Vec::new(), Vec::new());
         let (mut flattened, mut vanished) = (0, 0);
-        for row in 0..table.rows() {
+        let (buffered, rejections) = rewritten(&table, TypeSet::EMPTY, |row, wkb| {
             context.session.check_cancelled()?;
-            let own = table.wkb(row).map(straightened).transpose()?;
-            let distance = as_number(&distances.get(row)).filter(|distance| distance.abs() <= LARGEST_ORDINATE);
-            flaws.push(
-                own.as_deref().map_or(Some(Flaw::NO_GEOMETRY), flaw_of).or(distance.is_none().then_some(NO_DISTANCE)),
-            );
-            wkb.clear();
-            if let (Some(own), Some(distance), None) = (own, distance, flaws[row]) {
-                self.buffer(&own, distance).write(false, &mut wkb);
-                flattened += u64::from(GeometryType::of(&own)?.dimensions != Dimensions::XY);
-                vanished += u64::from(wkb.is_empty());
-            }
-            geometry.push((!wkb.is_empty()).then_some(&wkb[..]));
-        }
+            let own = straightened(table.wkb(row).ok_or(Flaw::NO_GEOMETRY)?)?;
+            flaw_of(&own).map_or(Ok(()), Err)?;
+            let distance =
+                as_number(&distances.get(row)).filter(|own| own.abs() <= LARGEST_ORDINATE).ok_or(NO_DISTANCE)?;
+            let buffer = match self.unit {
+                Some(unit) => {
+                    let ground = ground.as_ref().ok_or(NO_CRS)?;
+                    on_the_ground(ground, &own, |flat| self.buffer(flat, distance * unit.meters()))?
+                }
+                None => self.buffer(&own, distance),
+            };
+            flattened += u64::from(GeometryType::of(&own)?.dimensions != Dimensions::XY);
+            vanished += u64::from(buffer.is_empty());
+            buffer.write(false, wkb);
+            Ok(())
+        })?;
         let warnings = [("buffers have no Z or M", flattened), ("nothing is left of some geometries", vanished)];
         warnings.iter().filter(|(_, count)| *count > 0).for_each(|(text, count)| context.warn(text, *count));
-        let field = table.layer().geometry.clone().unwrap_or_default().with_types(TypeSet::EMPTY);
-        let buffered = with_geometry(&table, Some((field, geometry.finish()?)))?;
-        out.send(0, keep_rows(buffered, flaws.iter().map(Option::is_none).collect())?)?;
-        without_flawed(table, &flaws, out).map(drop)
+        rejections.send(&table, buffered, out)
     }
 }

@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use arrow_array::BooleanArray;
+use arrow_array::StringArray;
 use geoferry_data::{GeometryBuilder, Result, Table};
 use geoferry_expr::AttributePath;
 use geoferry_geometry::{GeometryType, TypeSet};
@@ -10,7 +10,7 @@ use geoferry_tables::{Conflict, Merge, take_rows, with_array, with_geometry};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::geometry::{Flaw, Prepared, Shape, Split, split, straightened};
+use crate::geometry::{Flaw, Prepared, Shape, Split, in_planes_of, split, straightened};
 use crate::relating::{self, Gift, Indexed, Matches, Relation, Tables, unless_area};
 
 /// Cuts candidates into what lies inside the clippers, which are areas, and what lies outside.
@@ -21,8 +21,14 @@ use crate::relating::{self, Gift, Indexed, Matches, Relation, Tables, unless_are
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Clipper {
-    /// An attribute that says whether the geometry was cut.
+    /// An attribute that says whether the geometry was cut: `yes` or `no`.
     clipped_attribute: Option<String>,
+    /// Only the first clipper of a group counts, and the others are rejected.
+    #[serde(default)]
+    single_clipper: bool,
+    /// New vertices of an area with heights lie in its plane. Otherwise they take their heights from its nearest edge.
+    #[serde(default)]
+    planar_heights: bool,
     /// Whether and how a piece gets the attributes of its clipper.
     merge: Option<Merge>,
     /// What those get before their names with `prefix`.
@@ -67,15 +73,22 @@ impl Pieces {
                 .for_each(|own| own.types = with_multis(own.types).filter(|_| stays_known(own.types)).collect());
         }
         let pieces = with_geometry(&take_rows(candidates, self.rows)?, field.zip(Some(self.geometry.finish()?)))?;
-        clipped_attribute
-            .iter()
-            .try_fold(pieces, |pieces, name| with_array(&pieces, name, BooleanArray::from(self.are_cut.clone())))
+        let answers =
+            || StringArray::from_iter_values(self.are_cut.iter().map(|is_cut| if *is_cut { "yes" } else { "no" }));
+        clipped_attribute.iter().try_fold(pieces, |pieces, name| with_array(&pieces, name, answers()))
     }
 }
 
+struct Clipped {
+    candidates: Table,
+    /// The inside and the outside, each with the rows of its candidates.
+    parts: Vec<(Table, Vec<usize>)>,
+    /// The number of geometries whose arcs were straightened.
+    curves_cut: u64,
+}
+
 impl Clipper {
-    /// The inside, the outside, and the number of geometries whose arcs were straightened.
-    fn clip(&self, clippers: &Indexed, candidates: Table) -> Result<([Table; 2], u64)> {
+    fn clip(&self, clippers: &Indexed, candidates: Table) -> Result<Clipped> {
         let [mut inside, mut outside] =
             [(); 2].map(|()| Pieces { rows: Vec::new(), geometry: GeometryBuilder::new(0, 0), are_cut: Vec::new() });
         let (mut matches, mut near, mut curves_cut) = (Matches::default(), Vec::new(), 0);
@@ -94,8 +107,9 @@ impl Clipper {
                         rest = None;
                     }
                     Split::Both { inside: piece, outside } => {
-                        inside.push(row, &piece, true);
-                        (rest, is_cut) = (Some(outside.into()), true);
+                        let lifted = |wkb| if self.planar_heights { in_planes_of(&straight, wkb) } else { Ok(wkb) };
+                        inside.push(row, &lifted(piece)?, true);
+                        (rest, is_cut) = (Some(lifted(outside)?.into()), true);
                     }
                 }
                 matches.numbers.push(number);
@@ -104,11 +118,13 @@ impl Clipper {
             rest.iter().for_each(|wkb| outside.push(row, if is_cut { wkb } else { whole }, is_cut));
             curves_cut += u64::from(is_cut && matches!(straight, Cow::Owned(_)));
         }
+        let rows = [inside.rows.clone(), outside.rows.clone()];
         let [inside, outside] =
             [inside, outside].map(|own| own.into_table(&candidates, self.clipped_attribute.as_ref()));
         let gift =
             Gift { merge: self.merge, prefix: &self.prefix, conflict: self.conflict, list: None, list_attributes: &[] };
-        Ok(([gift.give(inside?, &clippers.members, &matches)?, outside?], curves_cut))
+        let parts = [gift.give(inside?, &clippers.members, &matches)?, outside?].into_iter().zip(rows).collect();
+        Ok(Clipped { candidates, parts, curves_cut })
     }
 }
 
@@ -139,6 +155,10 @@ impl Relation for Clipper {
         &self.group_by
     }
 
+    fn surplus(&self) -> Option<Flaw> {
+        self.single_clipper.then_some(Flaw { code: "EXTRA_CLIPPER_FEATURE", message: "only one clipper is taken" })
+    }
+
     fn flaw(&self, input: usize, found: Option<GeometryType>, usual: Option<Flaw>) -> Option<Flaw> {
         if input == Self::INDEXED { unless_area(found, usual) } else { usual }
     }
@@ -151,11 +171,11 @@ impl Relation for Clipper {
         out: &mut Outlet<'_>,
     ) -> Result<()> {
         self.for_each_table(clippers, candidates, context, Self::clip).try_for_each(|clipped| {
-            let (pieces, curves_cut) = clipped?;
+            let Clipped { candidates, parts, curves_cut } = clipped?;
             if curves_cut > 0 {
                 context.warn("arcs became straight segments where their geometry was cut", curves_cut);
             }
-            pieces.into_iter().enumerate().try_for_each(|(port, table)| out.send(port, table))
+            relating::send_in_order(candidates, parts, out)
         })
     }
 }

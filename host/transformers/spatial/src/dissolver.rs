@@ -188,11 +188,7 @@ impl Relation for Dissolver {
         context: &Context,
         out: &mut Outlet<'_>,
     ) -> Result<()> {
-        let Some(field) =
-            areas.tables.iter().max_by_key(|table| table.rows()).and_then(|own| own.layer().geometry.clone())
-        else {
-            return Ok(());
-        };
+        let Some(field) = areas.field() else { return Ok(()) };
         let names = |paths: &[AttributePath]| paths.iter().map(AttributePath::to_string).collect();
         let summary = Summary {
             accumulation: self.accumulation,

@@ -22,10 +22,13 @@ const UNMATCHED_CANDIDATES: usize = 2;
 
 type Measure = (&'static str, fn(&Closest) -> f64);
 
-const MEASURES: [Measure; 6] = [
+const MEASURES: [Measure; 8] = [
     ("_distance", |found| found.distance),
-    ("_angle", |Closest { on_first, on_second, .. }| {
-        (on_second.y - on_first.y).atan2(on_second.x - on_first.x).to_degrees().rem_euclid(360.0)
+    ("_angle", |found| direction(found.on_second - found.on_first)),
+    ("_candidate_angle", |found| direction(found.edge.delta())),
+    ("_candidate_label_angle", |found| match direction(found.edge.delta()) {
+        leftward if leftward > 90.0 && leftward < 270.0 => (leftward + 180.0) % 360.0,
+        angle => angle,
     }),
     ("_closest_base_x", |found| found.on_first.x),
     ("_closest_base_y", |found| found.on_first.y),
@@ -33,10 +36,17 @@ const MEASURES: [Measure; 6] = [
     ("_closest_candidate_y", |found| found.on_second.y),
 ];
 
+fn direction(way: geo::Coord) -> f64 {
+    way.y.atan2(way.x).to_degrees().rem_euclid(360.0)
+}
+
 /// Finds the candidates that are nearest to each base feature, in the plane.
 ///
-/// A matched base gets `_distance`, `_angle` (in degrees, anticlockwise from east), `_closest_base_x` and `_y`, and
-/// `_closest_candidate_x` and `_y`. Of candidates at the same distance the earlier wins. If `Base` has no link, each
+/// A matched base gets `_distance`, `_angle` (in degrees, anticlockwise from east), `_closest_base_x` and `_y`,
+/// `_closest_candidate_x` and `_y`, the `_candidate_angle` in which the candidate runs there, and that as a
+/// `_candidate_label_angle` for text that reads from left to right.
+///
+/// Of candidates at the same distance the earlier wins. If `Base` has no link, each
 /// candidate finds its neighbours among the others. The candidates are indexed.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -36,9 +36,15 @@ pub(crate) struct PointOnAreaOverlayer {
     point_list: Option<String>,
     /// A list on each area, with an element for each of its points.
     area_list: Option<String>,
-    /// The attributes of each element, if not all.
+    /// The attributes of each element of `point_list`, if not all.
     #[serde(default)]
-    list_attributes: Vec<AttributePath>,
+    point_list_attributes: Vec<AttributePath>,
+    /// Those of `area_list`.
+    #[serde(default)]
+    area_list_attributes: Vec<AttributePath>,
+    /// Each part of a multi-point or a multi-polygon becomes a feature of its own.
+    #[serde(default)]
+    deaggregate: bool,
     /// Only features that agree in these attributes are compared.
     #[serde(default)]
     group_by: Vec<AttributePath>,
@@ -49,8 +55,8 @@ fn overlaps() -> String {
 }
 
 impl PointOnAreaOverlayer {
-    fn gift<'a>(&'a self, list: &'a Option<String>) -> Gift<'a> {
-        let Self { merge, prefix, conflict, list_attributes, .. } = self;
+    fn gift<'a>(&'a self, list: &'a Option<String>, list_attributes: &'a [AttributePath]) -> Gift<'a> {
+        let Self { merge, prefix, conflict, .. } = self;
         Gift { merge: *merge, prefix, conflict: *conflict, list: list.as_ref(), list_attributes }
     }
 
@@ -72,7 +78,8 @@ impl PointOnAreaOverlayer {
                 .extend(std::iter::from_fn(|| pairs.next_if(|pair| pair.0 == row)).map(|pair| pair.1 as usize));
             matches.end_row();
         }
-        let located = self.gift(&self.point_list).give(points.clone(), &areas.members, &matches)?;
+        let located =
+            self.gift(&self.point_list, &self.point_list_attributes).give(points.clone(), &areas.members, &matches)?;
         let counts = Int64Array::from_iter_values(matches.ranges().map(|own| own.len() as i64));
         Ok((points, with_array(&located, &self.count_attribute, counts)?, matches))
     }
@@ -84,7 +91,7 @@ impl Transformer for PointOnAreaOverlayer {
     const OUTPUTS: &[&str] = &["Point", "Area", REJECTED];
 
     fn attributes(&self) -> Vec<&AttributePath> {
-        self.group_by.iter().chain(&self.list_attributes).collect()
+        [&self.group_by, &self.point_list_attributes, &self.area_list_attributes].into_iter().flatten().collect()
     }
 }
 
@@ -105,6 +112,10 @@ impl Relation for PointOnAreaOverlayer {
         &self.group_by
     }
 
+    fn deaggregates(&self) -> bool {
+        self.deaggregate
+    }
+
     fn flaw(&self, input: usize, found: Option<GeometryType>, usual: Option<Flaw>) -> Option<Flaw> {
         let unless_point =
             found.filter(|found| found.kind.dimension() != Some(0)).map(|_| Flaw::of_type("it is not a point"));
@@ -118,7 +129,7 @@ impl Relation for PointOnAreaOverlayer {
         context: &Context,
         out: &mut Outlet<'_>,
     ) -> Result<()> {
-        let gift = self.gift(&self.area_list);
+        let gift = self.gift(&self.area_list, &self.area_list_attributes);
         let holds_points = gift.is_any() && context.is_linked(AREAS);
         let (mut counts, mut held, mut pairs, mut points_before) = (vec![0; areas.len()], Vec::new(), Vec::new(), 0);
         for next in self.for_each_table(areas, points, context, Self::locate) {

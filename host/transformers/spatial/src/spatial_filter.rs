@@ -26,6 +26,9 @@ pub(crate) struct SpatialFilter {
     /// Whether that must be so for one filter or for all.
     #[serde(default)]
     pass: Pass,
+    /// Only the first filter of a group counts, and the others are rejected.
+    #[serde(default)]
+    single_filter: bool,
     /// An attribute for the relation that held.
     predicate_attribute: Option<String>,
     /// Whether and how a candidate that passes gets the attributes of its first filter.
@@ -127,6 +130,10 @@ impl Relation for SpatialFilter {
         &self.group_by
     }
 
+    fn surplus(&self) -> Option<Flaw> {
+        self.single_filter.then_some(Flaw { code: "EXTRA_FILTER_FEATURE", message: "only one filter is taken" })
+    }
+
     fn flaw(&self, input: usize, _: Option<GeometryType>, usual: Option<Flaw>) -> Option<Flaw> {
         usual.filter(|flaw| input == Self::INDEXED || *flaw != Flaw::NO_GEOMETRY)
     }
@@ -140,10 +147,12 @@ impl Relation for SpatialFilter {
     ) -> Result<()> {
         self.for_each_table(filters, candidates, context, Self::sift).try_for_each(|sifted| {
             let (candidates, passed, passes) = sifted?;
-            out.send(0, passed)?;
             if out.is_wanted(1) {
-                return out.send(1, keep_rows(candidates, !&passes)?);
+                let (fails, rows) = (!&passes, |chosen: &BooleanBuffer| Vec::from_iter(chosen.set_indices()));
+                let failed = (keep_rows(candidates.clone(), fails.clone())?, rows(&fails));
+                return relating::send_in_order(candidates, vec![(passed, rows(&passes)), failed], out);
             }
+            out.send(0, passed)?;
             out.count(1, passes.len() - passes.count_set_bits());
             Ok(())
         })

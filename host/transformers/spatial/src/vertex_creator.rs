@@ -1,17 +1,19 @@
+use std::sync::Arc;
+
 use geoferry_catalogue::Catalogue;
-use geoferry_data::{GeometryBuilder, GeometryField, Result, Table};
-use geoferry_expr::{AttributePath, Expression, Values, as_number};
+use geoferry_data::{Layer, Result, Table, Value};
+use geoferry_expr::{AttributePath, Expression, Values, as_number, as_text};
 use geoferry_formats::parse_crs;
 use geoferry_geometry::{Coordinate, Dimensions, GeometryType, Kind, TypeSet, write_point};
 use geoferry_graph::{Context, Outlet, REJECTED, Stateless, Transformer, mistake_in};
-use geoferry_tables::{keep_rows, with_geometry};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Flaw, Parts};
-use crate::rejection::without_flawed;
+use crate::geometry::{Flaw, Parts, same_place, vertices_of, with_zeros};
+use crate::numbers::Numeric;
+use crate::rewriting::{Failure, rewritten};
 
-const NO_NUMBER: Flaw =
+const NO_COORDINATE: Flaw =
     Flaw { code: "INVALID_PARAMETER_COORDINATE", message: "a coordinate is missing, or is no number" };
 const NO_PATH: Flaw = Flaw::of_type("a vertex can be added only to a point or a line; mode = \"replace\" takes any");
 
@@ -23,11 +25,24 @@ pub(crate) struct VertexCreator {
     x: Expression,
     /// The y or latitude.
     y: Expression,
-    /// The height.
+    /// The height. Where it is missing or empty, the vertex has none.
     z: Option<Expression>,
     /// With `add`, nothing becomes a point, a point a line, and a line that closes a polygon.
     #[serde(default)]
     mode: Mode,
+    /// Where only the line or only the vertex has heights, the other gets `zero` or that of its `neighbor`, or they `drop`. With
+    /// `vertex` the line has heights only if the vertex does.
+    #[serde(default)]
+    missing_heights: MissingHeights,
+    /// A vertex that repeats the last one is not added.
+    #[serde(default)]
+    ignore_duplicates: bool,
+    /// A line that closes stays a line.
+    #[serde(default)]
+    keep_lines: bool,
+    /// Removes the attributes that `x`, `y` and `z` read.
+    #[serde(default)]
+    remove_attributes: bool,
     /// The CRS of the result. Otherwise the feature keeps its own.
     crs: Option<String>,
 }
@@ -40,34 +55,70 @@ enum Mode {
     Add,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum MissingHeights {
+    #[default]
+    Zero,
+    Neighbor,
+    Drop,
+    Vertex,
+}
+
+fn dimensions_of(has_z: bool) -> Dimensions {
+    if has_z { Dimensions::XYZ } else { Dimensions::XY }
+}
+
 impl VertexCreator {
     fn ordinates(&self) -> impl Iterator<Item = &Expression> {
         [&self.x, &self.y].into_iter().chain(&self.z)
     }
 
-    fn dimensions(&self) -> Dimensions {
-        if self.z.is_some() { Dimensions::XYZ } else { Dimensions::XY }
+    fn crs(&self) -> Option<&str> {
+        self.crs.as_deref().filter(|crs| !crs.is_empty())
     }
 
-    fn write(&self, vertex: Coordinate, old: Option<&[u8]>, wkb: &mut Vec<u8>) -> Result<(), Flaw> {
+    /// The vertex has NaN for a height that it lacks.
+    fn write(&self, mut vertex: Coordinate, old: Option<&[u8]>, wkb: &mut Vec<u8>) -> Result<(), Failure> {
+        let has_z = !vertex.z.is_nan();
         let Some(old) = old.filter(|_| self.mode == Mode::Add) else {
-            write_point(wkb, vertex, self.dimensions());
+            write_point(wkb, vertex, dimensions_of(has_z));
             return Ok(());
         };
-        let found = GeometryType::of(old).ok().filter(|found| matches!(found.kind, Kind::Point | Kind::LineString));
-        let (dimensions, old) = (found.ok_or(NO_PATH)?.dimensions.union(self.dimensions()), Parts::of(old));
-        let mut path = [old.points, old.lines.concat(), vec![vertex]].concat();
-        path.iter_mut().for_each(|own| {
-            [&mut own.z, &mut own.m].into_iter().filter(|value| value.is_nan()).for_each(|value| *value = 0.0)
-        });
-        let mut parts = Parts::without_any(dimensions);
-        match path[..] {
-            [only] => parts.points.push(only),
-            [first, _, _, .., last] if (first.x, first.y) == (last.x, last.y) => parts.polygons.push(vec![path]),
-            _ => parts.lines.push(path),
+        let (GeometryType { kind, mut dimensions }, mut path) = (GeometryType::of(old)?, vertices_of(old)?);
+        if !matches!(kind, Kind::Point | Kind::LineString) {
+            return Err(NO_PATH.into());
         }
-        parts.write(false, wkb);
+        let last = path.last().copied().unwrap_or(vertex);
+        if self.missing_heights == MissingHeights::Neighbor {
+            (vertex.z, vertex.m) = (if has_z { vertex.z } else { last.z }, last.m);
+            path.iter_mut().filter(|_| !dimensions.z).for_each(|own| own.z = vertex.z);
+        }
+        let repeats = same_place(&last, &vertex) && (!has_z || !dimensions.z || last.z == vertex.z);
+        if path.is_empty() || !(self.ignore_duplicates && repeats) {
+            path.push(vertex);
+        }
+        dimensions.m &= self.missing_heights != MissingHeights::Drop;
+        dimensions.z = match self.missing_heights {
+            MissingHeights::Zero | MissingHeights::Neighbor => dimensions.z || has_z,
+            MissingHeights::Drop => dimensions.z && has_z,
+            MissingHeights::Vertex => has_z,
+        };
+        Parts::of_path(with_zeros(path), dimensions, !self.keep_lines).write(false, wkb);
         Ok(())
+    }
+
+    /// The points' types, as far as they are known. Only the values tell whether heights from an attribute are there.
+    fn types(&self, source: &Table, made: &Table) -> TypeSet {
+        if self.mode == Mode::Add && source.geometry().is_some() {
+            return TypeSet::EMPTY;
+        }
+        let found =
+            (0..made.rows()).filter(|_| !self.is_steady()).flat_map(|row| GeometryType::of(made.wkb(row)?).ok());
+        let may_have_z =
+            self.z.as_ref().is_some_and(|z| z.attributes().iter().all(|path| path.exists_in(source.layer())));
+        let found = TypeSet::from_iter(found);
+        if found.is_empty() { GeometryType::new(Kind::Point, dimensions_of(may_have_z)).into() } else { found }
     }
 }
 
@@ -76,15 +127,9 @@ impl Transformer for VertexCreator {
     const OUTPUTS: &[&str] = &["Output", REJECTED];
 
     fn check(&self, _: &Catalogue) -> Result<()> {
-        for (key, expression) in ["x", "y", "z"].into_iter().zip(self.ordinates()) {
-            if let Some(text) = expression.constant().filter(|constant| as_number(constant).is_none()) {
-                return Err(mistake_in(
-                    key,
-                    format!("\"{text}\" is no number; an attribute is written @Value({text})"),
-                ));
-            }
-        }
-        self.crs.iter().try_for_each(|crs| parse_crs(crs).map(drop).map_err(|error| mistake_in("crs", error)))
+        Numeric([("x", &self.x), ("y", &self.y)]).check()?;
+        self.z.iter().try_for_each(|z| Numeric([("z", z)]).check())?;
+        self.crs().iter().try_for_each(|crs| parse_crs(crs).map(drop).map_err(|error| mistake_in("crs", error)))
     }
 
     fn attributes(&self) -> Vec<&AttributePath> {
@@ -92,7 +137,7 @@ impl Transformer for VertexCreator {
     }
 
     fn is_steady(&self) -> bool {
-        true
+        self.z.as_ref().is_none_or(|z| z.constant().is_some())
     }
 }
 
@@ -100,26 +145,23 @@ impl Stateless for VertexCreator {
     fn apply(&self, table: Table, out: &mut Outlet<'_>, context: &Context) -> Result<()> {
         let values = self.ordinates().map(|own| own.evaluate(&table, &context.session)).collect::<Result<Vec<_>>>()?;
         let cells = values.iter().map(Values::cells).collect::<Result<Vec<_>>>()?;
-        let (mut geometry, mut flaws, mut wkb) = (GeometryBuilder::new(table.rows(), 0), Vec::new(), Vec::new());
-        for row in 0..table.rows() {
-            let ordinate = |axis: usize| {
-                cells
-                    .get(axis)
-                    .map_or(Some(0.0), |cells| as_number(&cells.get(row)).filter(|own| own.is_finite()))
-                    .ok_or(NO_NUMBER)
-            };
-            wkb.clear();
-            let vertex = ordinate(0).and_then(|x| Ok(Coordinate { x, y: ordinate(1)?, z: ordinate(2)?, m: 0.0 }));
-            flaws.push(vertex.and_then(|vertex| self.write(vertex, table.wkb(row), &mut wkb)).err());
-            geometry.push(flaws[row].is_none().then_some(&wkb[..]));
+        let number = |value: &Value<'_>| as_number(value).filter(|own| own.is_finite()).ok_or(NO_COORDINATE);
+        let (made, rejections) = rewritten(&table, TypeSet::EMPTY, |row, wkb| {
+            let z = cells.get(2).map_or(Value::Missing, |cells| cells.get(row));
+            let z = number(&z).or_else(|flaw| if as_text(&z).is_empty() { Ok(f64::NAN) } else { Err(flaw) })?;
+            let place = Coordinate::xy(number(&cells[0].get(row))?, number(&cells[1].get(row))?);
+            self.write(Coordinate { z, ..place }, table.wkb(row), wkb)
+        })?;
+        let mut layer = Layer::clone(made.layer());
+        if let Some(field) = &mut layer.geometry {
+            field.types = self.types(&table, &made);
+            field.crs = self.crs().map(str::to_owned).or(field.crs.take());
         }
-        let mut field = table.layer().geometry.clone().unwrap_or_else(|| GeometryField::new(None));
-        field.crs = self.crs.clone().or(field.crs);
-        let makes_points = self.mode == Mode::Replace || table.geometry().is_none();
-        field.types =
-            if makes_points { GeometryType::new(Kind::Point, self.dimensions()).into() } else { TypeSet::EMPTY };
-        let made = with_geometry(&table, Some((field, geometry.finish()?)))?;
-        out.send(0, keep_rows(made, flaws.iter().map(Option::is_none).collect())?)?;
-        without_flawed(table, &flaws, out).map(drop)
+        let mut used_up = self.attributes().into_iter().filter(|_| self.remove_attributes);
+        rejections.send(
+            &table,
+            used_up.try_fold(made.described_as(Arc::new(layer))?, |made, path| path.remove(&made))?,
+            out,
+        )
     }
 }

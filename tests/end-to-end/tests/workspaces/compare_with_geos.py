@@ -133,4 +133,55 @@ def neighbor_finder():
         np.testing.assert_allclose(columns["_distance"], distances, rtol=1e-9, atol=1e-12 * span)
 
 
+def spatial_relator():
+    requestors = np.concatenate([areas, lines, points])
+    for name in ["intersects", "within", "touches", "crosses"]:
+        [(_, columns)] = run(f'predicates = "{name}"', ["Output"], Requestor=requestors, Supplier=areas)
+        counts = np.bincount(shapely.STRtree(areas).query(requestors, name)[0], minlength=len(requestors))
+        assert list(columns["_related_suppliers"]) == list(counts), name
+
+
+def center_point_replacer():
+    for geometries in (areas, lines):
+        [(ours, _)] = run('mode = "gravity"', ["Point"], Input=geometries)
+        assert shapely.distance(ours, shapely.centroid(geometries)).max() < 1e-11 * span
+    [(ours, _)] = run('mode = "inside"', ["Point"], Input=areas)
+    assert shapely.contains(areas, ours).all()
+
+
+def generalizer():
+    open_lines = np.array([shapely.LineString(ring.coords[:-2]) for ring in shapely.get_parts(lines)])
+    [(ours, _)] = run(f"tolerance = {span / 700}", ["Output"], Input=open_lines)
+    assert shapely.equals_exact(ours, shapely.simplify(open_lines, span / 700, preserve_topology=False)).all()
+
+
+def line_combiner():
+    borders = shapely.get_parts(shapely.union_all(shapely.boundary(areas)))
+    [(ours, _)] = run("", ["Line"], Input=borders)
+    theirs = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(borders)))
+    np.testing.assert_allclose(np.sort(shapely.length(ours)), np.sort(shapely.length(theirs)), rtol=1e-9)
+
+
+def geometry_validator():
+    """Few vertices on a coarse grid meet in every awkward way."""
+    random = np.random.default_rng(2)
+
+    def corners(count):
+        return random.integers(0, 5, (count, 2)).astype(float)
+
+    frame = [(0, 0), (4, 0), (4, 4), (0, 4)]
+    makers = [
+        lambda: shapely.Polygon(corners(5)),
+        lambda: shapely.Polygon(frame, [corners(3), corners(3)]),
+        lambda: shapely.MultiPolygon([shapely.Polygon(corners(3)), shapely.Polygon(corners(3))]),
+        lambda: shapely.LineString(corners(5)),
+        lambda: shapely.MultiLineString([corners(3), corners(2)]),
+    ]
+    geometries = np.concatenate([areas, [make() for make in makers for _ in range(1500)]])
+    for check, judge in [("valid", shapely.is_valid), ("simple", shapely.is_simple)]:
+        [(_, columns)] = run(f'checks = "{check}"', ["Passed"], Input=geometries)
+        differing = set(columns["Input"]) ^ set(np.flatnonzero(judge(geometries)))
+        assert not differing, (check, len(differing), [geometries[index].wkt for index in list(differing)[:5]])
+
+
 globals()[re.sub("(?<=.)(?=[A-Z])", "_", TRANSFORMER).lower()]()

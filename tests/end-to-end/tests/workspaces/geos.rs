@@ -34,9 +34,30 @@ fn clipping() {
 fn relations() {
     agrees("SpatialFilter");
     agrees("PointOnAreaOverlayer");
+    agrees("SpatialRelator");
 }
 
 #[test]
 fn distances() {
     agrees("NeighborFinder");
+}
+
+#[test]
+fn centers() {
+    agrees("CenterPointReplacer");
+}
+
+#[test]
+fn generalized_lines() {
+    agrees("Generalizer");
+}
+
+#[test]
+fn combined_lines() {
+    agrees("LineCombiner");
+}
+
+#[test]
+fn validity() {
+    agrees("GeometryValidator");
 }

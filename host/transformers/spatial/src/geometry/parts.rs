@@ -2,7 +2,7 @@
 
 use geoferry_geometry::{Coordinate, Dimensions, GeometryType, Kind, WkbWriter};
 
-use super::{Role, sequences};
+use super::{Role, is_ring, sequences};
 
 pub(crate) type Path = Vec<Coordinate>;
 
@@ -17,6 +17,17 @@ pub(crate) struct Parts {
 impl Parts {
     pub fn without_any(dimensions: Dimensions) -> Self {
         Self { dimensions, points: Vec::new(), lines: Vec::new(), polygons: Vec::new() }
+    }
+
+    /// A point of one vertex, and otherwise a line. With `fills`, a line that closes is a polygon.
+    pub fn of_path(path: Path, dimensions: Dimensions, fills: bool) -> Self {
+        let mut parts = Self::without_any(dimensions);
+        match path[..] {
+            [only] => parts.points.push(only),
+            _ if fills && is_ring(&path) => parts.polygons.push(vec![path]),
+            _ => parts.lines.push(path),
+        }
+        parts
     }
 
     pub fn of(wkb: &[u8]) -> Self {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use geoferry_data::{Result, Table};
+use geoferry_data::{GeometryField, Result, Table};
 use geoferry_geometry::Envelope;
 use geoferry_graph::Context;
 use geoferry_tables::{on_pool, row_sizes};
@@ -57,6 +57,11 @@ impl Indexed {
 
     pub fn len(&self) -> usize {
         self.envelopes.len()
+    }
+
+    /// That of the largest table, as one without rows may not know its CRS.
+    pub fn field(&self) -> Option<GeometryField> {
+        self.tables.iter().max_by_key(|table| table.rows()).and_then(|own| own.layer().geometry.clone())
     }
 
     pub fn bytes(&self) -> usize {
