@@ -1,6 +1,7 @@
 //! The reader. It passes over the file twice, each time on all cores: a survey finds where rows begin and what each
 //! column holds, and then the rows are decoded into columns of those types.
 
+mod column_survey;
 mod decode;
 mod grid;
 mod header;

@@ -1,6 +1,7 @@
 //! Writes one layer as GeoParquet 1.1, or as plain Parquet if it has no geometry. Row groups are encoded on all cores.
 
 mod append;
+mod dictionary;
 mod encode;
 mod encodings;
 mod losses;

@@ -9,12 +9,11 @@ use geoferry_plugin::{Error, Result};
 use geoferry_tabular::{
     Decimal, Evidence, Fields, GeometryEvidence, GeometrySource, Headings, PointColumns, Spelling, Tally,
 };
-use multiversion::multiversion;
 
+use super::column_survey::observe_column;
 use super::grid::{Grid, GridRow};
 use super::header::Header;
 use super::options::Options;
-use super::reals::ShortReal;
 use super::records::{Field, Malformed, Records};
 use super::text::{Text, not_utf8};
 
@@ -202,9 +201,13 @@ impl Survey {
     fn observe_grid(&mut self, sheet: &Sheet, grid: &Grid<'_>, rows_a_piece: usize) {
         let (start, mark, mut wkb) = (self.end, sheet.options.table.decimal, Vec::new());
         let offset = |row| start + grid.offset(row) as u64;
+        let mut bounds = vec![None; self.columns.len()];
         for rows in grid.stretches() {
-            for (index, column) in self.columns.iter_mut().enumerate().filter(|(_, column)| !column.is_plainly_text()) {
-                observe_column(column, grid, index, rows.clone(), start, &sheet.spellings);
+            for (index, (column, bound)) in self.columns.iter_mut().zip(&mut bounds).enumerate() {
+                *bound = match column.is_plainly_text() {
+                    true => None,
+                    false => observe_column(column, grid, index, rows.clone(), start, &sheet.spellings),
+                };
             }
             for (geometry, source) in self.geometry.iter_mut().zip(sheet.headings.geometry_sources()) {
                 let is_settled = !geometry.types.is_empty() && mark != Some(Decimal::Comma);
@@ -213,10 +216,9 @@ impl Survey {
                 {
                     // Further plain points would tell nothing new, unless they are the first beyond degrees.
                     let limits =
-                        if is_lon_lat && geometry.beyond_degrees.is_none() { [360, 90] } else { [usize::MAX; 2] };
-                    if are_plain_below(grid, x, rows.clone(), limits[0])
-                        && are_plain_below(grid, y, rows.clone(), limits[1])
-                    {
+                        if is_lon_lat && geometry.beyond_degrees.is_none() { [360, 90] } else { [u64::MAX; 2] };
+                    let is_below = |column: usize, limit| bounds[column].is_some_and(|bound| bound <= limit);
+                    if is_below(x, limits[0]) && is_below(y, limits[1]) {
                         continue;
                     }
                 }
@@ -244,37 +246,4 @@ impl Survey {
         if count < width { &mut self.short_rows } else { &mut self.long_rows }.add(1, row.offset);
         Ok(())
     }
-}
-
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn observe_column(
-    evidence: &mut Evidence,
-    grid: &Grid,
-    column: usize,
-    rows: Range<usize>,
-    start: u64,
-    spellings: &[Spelling; 2],
-) {
-    let (text, takes_plain_reals, mut reals) = (grid.text.as_bytes(), evidence.takes_plain_reals(spellings), 0);
-    for row in rows {
-        let Some(cell) = grid.cell(row, column) else { continue };
-        if takes_plain_reals && ShortReal::find(text, cell.bytes.clone()).is_some() {
-            reals += 1;
-        } else {
-            evidence.observe(&text[cell.bytes], start + grid.offset(row) as u64, spellings);
-        }
-    }
-    evidence.observe_plain_reals(reals);
-}
-
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn are_plain_below(grid: &Grid, column: usize, rows: Range<usize>, limit: usize) -> bool {
-    for cell in grid.cells(rows, column) {
-        let Some(cell) = cell else { return false };
-        match ShortReal::find(grid.text.as_bytes(), cell.bytes) {
-            Some(real) if limit == usize::MAX || real.is_below(limit) => {}
-            _ => return false,
-        }
-    }
-    true
 }

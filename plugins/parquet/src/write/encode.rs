@@ -7,8 +7,11 @@ use geoferry_plugin::arrow_array::ArrayRef;
 use geoferry_plugin::arrow_array::cast::AsArray;
 use geoferry_plugin::{Context, Result};
 use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves};
+use parquet::file::properties::EnabledStatistics;
 use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::ColumnPath;
 
+use super::dictionary::numbered;
 use super::encodings::properties_for;
 use super::failed;
 use super::plan::Plan;
@@ -35,21 +38,35 @@ pub fn encode(plan: &Plan, mut columns: Vec<Vec<ArrayRef>>, context: &Context) -
 }
 
 fn chunks_of(plan: &Plan, columns: Vec<Vec<ArrayRef>>) -> parquet::errors::Result<Vec<ArrowColumnChunk>> {
+    let (properties, paths) =
+        (properties_for(plan, &columns), plan.arrow.fields().iter().map(|own| own.name().clone()));
+    let paths = Vec::from_iter(paths.map(ColumnPath::from));
+    let dictionary = |(path, pieces): (_, &Vec<_>)| properties.dictionary_enabled(path).then(|| numbered(pieces))?;
+    let dictionaries = Vec::from_iter(paths.iter().zip(&columns).map(dictionary));
+    let mut properties = properties.into_builder();
+    for (path, _) in paths.into_iter().zip(&dictionaries).filter(|(_, own)| own.is_some()) {
+        properties = properties.set_column_statistics_enabled(path, EnabledStatistics::None);
+    }
     // Column writers take their encodings from a file writer, and these are chosen anew for each group.
-    let settings =
-        SerializedFileWriter::new(io::sink(), plan.parquet.clone(), Arc::new(properties_for(plan, &columns)))?;
+    let settings = SerializedFileWriter::new(io::sink(), plan.parquet.clone(), Arc::new(properties.build()))?;
     let factory = ArrowRowGroupWriterFactory::try_new(&settings, plan.arrow.clone())?;
     let mut unused = factory.create_column_writers(0)?.into_iter();
     let mut chunks = Vec::new();
-    for (field, pieces) in plan.arrow.fields().iter().zip(columns) {
+    for ((field, pieces), dictionary) in plan.arrow.fields().iter().zip(columns).zip(dictionaries) {
+        let (numbered, mut statistics) = dictionary.map(|own| (own.pieces, own.statistics)).unzip();
         let mut writers = Vec::new();
-        for piece in pieces {
+        for piece in numbered.unwrap_or(pieces) {
             let leaves = compute_leaves(field, &piece)?;
             writers.extend(unused.by_ref().take(leaves.len() - writers.len()));
             writers.iter_mut().zip(&leaves).try_for_each(|(writer, leaf)| writer.write(leaf))?;
         }
         for writer in writers {
-            chunks.push(writer.close()?);
+            let mut chunk = writer.close()?;
+            if let Some(statistics) = statistics.take() {
+                let metadata = &mut chunk.close_mut().metadata;
+                *metadata = metadata.clone().into_builder().set_statistics(statistics).build()?;
+            }
+            chunks.push(chunk);
         }
     }
     Ok(chunks)
