@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::text::parameters::{choice, expression, flag, literal, name, number, required, spaced_names};
+use super::text::parameters::{choice, flag, literal, name, number, required, spaced_names};
 use super::text::{SEARCHING, translator};
 use crate::gap::Outcome;
 use crate::node::Node;
@@ -110,7 +110,7 @@ fn searcher(node: &Node<'_>) -> Outcome<Translation> {
     ];
     let settings = json!({
         "list": required(node, "LIST_ATTR", single_list)?,
-        "value": required(node, "ATTR_VALUE", expression)?,
+        "value": Some(node.expression("ATTR_VALUE")?).filter(|value| !value.is_null()).unwrap_or("".into()),
         "search": node.choice("MATCHTYPE", &searches)?,
         "case_sensitive": node.choice("CASE", &[("", true), ("CASE_SENSITIVE", true), ("CASE_INSENSITIVE", false)])?,
         "index_attribute": name(node, "INDEX_ATTR")?,

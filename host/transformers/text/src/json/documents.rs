@@ -79,7 +79,7 @@ impl<'a> Documents<'a> {
         let at_start = |message| Fault { message, line: 1, column: 1 };
         let mut text = Cow::Borrowed(self.texts.get(row));
         if let Some(context) = self.files {
-            let content = std::fs::read_to_string(context.path(&text));
+            let content = std::fs::read_to_string(context.locate(&text).map_err(|error| at_start(error.to_string()))?);
             text = content.map_err(|error| at_start(format!("cannot read the file {text}: {error}")))?.into();
         }
         let text = text.trim_start_matches('\u{feff}');
