@@ -22,9 +22,22 @@ impl Definition {
 /// What a layer is written with.
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
-    /// If there are none, features keep their own.
+    /// If there are none, features keep their own. One of the type `Null` has the type that it comes with.
     pub attributes: Vec<Attribute>,
     pub geometries: Geometries,
+    pub fit: Fit,
+}
+
+/// What becomes of a value that does not fit its declared type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fit {
+    /// It is a loss.
+    #[default]
+    Exact,
+    /// As in FME: the nearest value or null, with a warning. Names must agree in letter case, and dates become FME's text.
+    Nearest,
+    /// As `Nearest`, but text is not cut to its width.
+    Uncut,
 }
 
 #[derive(Clone, Debug, Default)]

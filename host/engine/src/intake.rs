@@ -110,6 +110,6 @@ impl Intake {
 
     fn steps(&self, query: &Query) -> Vec<Box<dyn Step>> {
         let session = &self.reading.session;
-        steps::for_query(session, &self.tally, query, steps::for_types(session, &self.types))
+        steps::for_query(session, &self.tally, query, steps::for_types(session, &self.types, query.fit))
     }
 }

@@ -16,11 +16,12 @@ pub(crate) struct LayerChoice {
     wanted: Vec<String>,
     /// The wanted names that a source is known to have in exactly that letter case.
     exact: Vec<String>,
+    may_be_absent: bool,
 }
 
 impl LayerChoice {
-    pub fn new(wanted: &[String]) -> Self {
-        Self { wanted: wanted.to_vec(), exact: Vec::new() }
+    pub fn new(wanted: &[String], may_be_absent: bool) -> Self {
+        Self { wanted: wanted.to_vec(), exact: Vec::new(), may_be_absent }
     }
 
     /// Checks the choice against sources that tell their layers cheaply, and gives those that are chosen.
@@ -46,10 +47,8 @@ impl LayerChoice {
 
     /// Fails for a wanted layer that is not among those that the readers gave.
     pub fn check_all_found(&self, session: &Arc<Session>, sources: &Sources, given: &[String]) -> Result<()> {
-        let Some(absent) = self.wanted.iter().find(|wanted| !given.iter().any(|layer| self.means(wanted, layer)))
-        else {
-            return Ok(());
-        };
+        let absent = self.wanted.iter().find(|wanted| !given.iter().any(|layer| self.means(wanted, layer)));
+        let Some(absent) = absent.filter(|_| !self.may_be_absent) else { return Ok(()) };
         // The readers were free to leave out the layers that were not wanted.
         let all = stored_names(session, sources, &[]).ok().filter(|all| !all.is_empty()).unwrap_or(given.to_vec());
         let hint = did_you_mean(absent, all.iter().map(String::as_str));

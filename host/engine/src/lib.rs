@@ -28,7 +28,7 @@ mod translation;
 
 pub use columns::find_column;
 pub use counts::Counts;
-pub use definition::{Definition, Geometries, Schema};
+pub use definition::{Definition, Fit, Geometries, Schema};
 pub use intake::Intake;
 pub use layers::listed;
 pub use merging::Merge;

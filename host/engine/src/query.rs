@@ -5,13 +5,17 @@ use geoferry_data::{Error, Result, Search};
 use geoferry_expr::Filter;
 use geoferry_geometry::Envelope;
 
-use crate::Merge;
+use crate::{Fit, Merge};
 
 /// The layers, rows and columns to read, and the CRS to have them in. The default is everything, unchanged.
 #[derive(Clone, Default)]
 pub struct Query {
     /// Empty for all.
     pub layers: Vec<String>,
+    /// A source need not have all of `layers`, or any.
+    pub may_lack_layers: bool,
+    /// How columns get the types that the reader declares.
+    pub fit: Fit,
     pub select: Option<Vec<String>>,
     /// The only columns that will be looked at. Unlike with `select`, a reader may give others, or lack these.
     pub needed: Option<Vec<String>>,

@@ -56,7 +56,7 @@ impl Reading {
         let supports = sources.datasets().iter().map(|dataset| ReaderSupport::of(session, dataset));
         let supports = supports.collect::<Result<Vec<_>>>()?;
         let gives_own_layers = query.search.as_ref().is_none_or(|search| search.kind.gives_features());
-        let mut choice = LayerChoice::new(if gives_own_layers { &query.layers } else { &[] });
+        let mut choice = LayerChoice::new(if gives_own_layers { &query.layers } else { &[] }, query.may_lack_layers);
 
         let is_merge_implied = sources.is_pattern() || (outlook.holds_one_layer && sources.count() > 1);
         let only_layer = if let [layer] = &query.layers[..] { Some(layer.clone()) } else { None };
@@ -199,7 +199,10 @@ impl Reading {
             deliver(Event::LayersEnded)?;
         }
         self.choice.check_all_found(&self.session, &self.sources, &given)?;
-        if given.is_empty() { Err(self.sources.place(Error::data("there are no layers to read"))) } else { Ok(()) }
+        if given.is_empty() && !self.query.may_lack_layers {
+            return Err(self.sources.place(Error::data("there are no layers to read")));
+        }
+        Ok(())
     }
 
     fn open(&self, index: usize, progress: Range<f64>) -> Result<Reader> {

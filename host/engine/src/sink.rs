@@ -170,7 +170,7 @@ impl Sink {
         if size.is_some() && mode == Mode::Create {
             return Err(destination::already_exists(&file));
         }
-        let has_data = size.is_some_and(|size| size > 0);
+        let has_data = size.is_some_and(|size| size > 0) && !self.destination.starts_afresh;
         if self.shape == Shape::Database || (has_data && self.support.in_place) {
             let target = Target { mode, in_place: true, path: file.clone(), extension, keys };
             let writer = Writer::open(&self.session, &self.destination.dataset(&file, &file), target, None)?;
@@ -198,9 +198,20 @@ impl Sink {
         };
         // Only a writer that is given a folder knows which of the files there are its own.
         let may_exist = has_data || self.shape == Shape::WholeFolder || (self.support.multi_file && is_on_disk);
-        let path = if dataset.shown.as_os_str().is_empty() { ".".into() } else { dataset.shown.clone() };
+        let is_afresh = self.destination.starts_afresh && !self.support.multi_file;
+        if let Some(stage) = self.stage.as_ref().filter(|_| is_afresh && self.shape == Shape::WholeFolder) {
+            stage.supersede_files_in(&file)?;
+        }
+        let path = if is_afresh {
+            // The writer would build on what it finds under the published name.
+            folder.join(file.file_name().unwrap_or_default())
+        } else if dataset.shown.as_os_str().is_empty() {
+            ".".into()
+        } else {
+            dataset.shown.clone()
+        };
         // With keys, the mode also says what to do with a row whose key came earlier.
-        let mode = if may_exist || !keys.is_empty() { mode } else { Mode::Create };
+        let mode = if (may_exist && !is_afresh) || !keys.is_empty() { mode } else { Mode::Create };
         let target = Target { mode, in_place: false, path, extension, keys };
         let writer = Writer::open(&self.session, &dataset, target, renamed.as_ref())?;
         Ok(Output { writer, location: folder, in_place: false, rows_in_transaction: 0 })

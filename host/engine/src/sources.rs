@@ -36,10 +36,11 @@ pub struct SourceRequest<'a> {
 }
 
 /// The datasets of a job, with the temporary copies that some of them are.
+#[derive(Clone)]
 pub struct Sources {
     names: Vec<PathBuf>,
     datasets: Vec<Dataset>,
-    copies: Vec<TempDir>,
+    copies: Vec<Arc<TempDir>>,
     /// A folder or an archive held files of several formats.
     is_mixed: bool,
     is_pattern: bool,
@@ -55,6 +56,10 @@ impl Sources {
         let recovered = HashSet::new();
         let mut sources = Self { names, datasets, copies, is_mixed: false, is_pattern: false, starts, recovered };
         for name in request.names {
+            if let Some((archives, inner)) = into_archives(name)? {
+                archives.iter().try_for_each(|archive| sources.add_members(session, request, archive, inner))?;
+                continue;
+            }
             let matches = matching_files(name, request.target)?;
             sources.is_pattern |= matches.is_some();
             for name in matches.unwrap_or(vec![name.clone()]) {
@@ -68,6 +73,19 @@ impl Sources {
 
     pub fn datasets(&self) -> &[Dataset] {
         &self.datasets
+    }
+
+    /// Each dataset by itself. Temporary copies stay while any of them does.
+    pub fn each(&self) -> impl Iterator<Item = Self> {
+        self.datasets.iter().map(|dataset| Self {
+            names: self.names.iter().filter(|name| **name == dataset.location).cloned().collect(),
+            datasets: vec![dataset.clone()],
+            copies: self.copies.clone(),
+            is_mixed: self.is_mixed,
+            is_pattern: false,
+            starts: vec![0],
+            recovered: HashSet::new(),
+        })
     }
 
     /// How many files, folders or archives were named.
@@ -125,7 +143,7 @@ impl Sources {
             let format = (!is_packed).then(|| request.format_of(&file_name)).transpose()?;
             let file = copy.path().join(file_name);
             address.fetch(session, format.as_deref(), &file).map_err(|error| error.in_file(&shown))?;
-            self.copies.push(copy);
+            self.copies.push(copy.into());
             return self.add_path(session, request, &file, &shown);
         }
         let parent = if name.is_dir() { name } else { name.parent().unwrap_or(name) };
@@ -149,7 +167,7 @@ impl Sources {
             let (copy, mut room) = (temporary_folder()?, Room::for_size(metadata.len()));
             archive::unpack(session, path, copy.path(), &mut room).map_err(|error| error.in_file(shown))?;
             self.add_folder(session, request, copy.path(), shown, Some(&mut room))?;
-            self.copies.push(copy);
+            self.copies.push(copy.into());
             Ok(())
         } else if is_packed("gz") {
             self.add_gz(session, request, path, shown, None)
@@ -159,6 +177,21 @@ impl Sources {
         } else {
             self.add_stream(session, format?, open()?, path, shown)
         }
+    }
+
+    /// `inner` is a path or a pattern within the archive.
+    fn add_members(&mut self, session: &Session, request: &SourceRequest<'_>, zip: &Path, inner: &Path) -> Result<()> {
+        let (copy, shown) = (temporary_folder()?, zip.join(inner));
+        let mut room = Room::for_size(fs::metadata(zip).map_err(|error| absent(zip, error))?.len());
+        archive::unpack(session, zip, copy.path(), &mut room).map_err(|error| error.in_file(zip))?;
+        let named = copy.path().join(inner);
+        let nothing = |_| Error::io("the archive has no such file").in_file(&shown);
+        for file in matching_files(&named, None).map_err(nothing)?.unwrap_or(vec![named]) {
+            self.starts.push(self.datasets.len());
+            self.add_path(session, request, &file, &zip.join(file.strip_prefix(copy.path()).unwrap_or(inner)))?;
+        }
+        self.copies.push(copy.into());
+        Ok(())
     }
 
     /// `room` is that of the archive which held the file.
@@ -215,7 +248,7 @@ impl Sources {
         file.add_extension(extension.or(format.extensions.first()).map_or("", String::as_str));
         self::copy(session, stream, File::create(&file)?).map_err(|error| error.in_file(shown))?;
         self.push(format, file, shown.into());
-        self.copies.push(copy);
+        self.copies.push(copy.into());
         Ok(())
     }
 
@@ -224,7 +257,7 @@ impl Sources {
     }
 
     /// Each format gets the settings that it declares, and those that none declares, so as to refuse them.
-    fn apply_settings(&mut self, given: &[(String, String)]) -> Result<()> {
+    pub fn apply_settings(&mut self, given: &[(String, String)]) -> Result<()> {
         let declares = |dataset: &Dataset, name: &str| {
             let metafile = &dataset.format.metafile;
             let declared = metafile.settings(Direction::Read);
@@ -245,6 +278,14 @@ impl SourceRequest<'_> {
     fn format_of(&self, path: &Path) -> Result<Arc<Format>> {
         self.format.clone().map_or_else(|| self.catalogue.by_path(path, Direction::Read).map_err(Error::usage), Ok)
     }
+}
+
+/// For a name such as `roads.zip/2024/*.shp`, the archives and the path within them.
+fn into_archives(name: &Path) -> Result<Option<(Vec<PathBuf>, &Path)>> {
+    let is_archive = |part: &&Path| has_extension(part, "zip") && !part.is_dir() && !is_url(part);
+    let Some(archive) = name.ancestors().skip(1).find(is_archive) else { return Ok(None) };
+    let archives = matching_files(archive, None)?.unwrap_or(vec![archive.to_owned()]);
+    Ok(name.strip_prefix(archive).ok().map(|inner| (archives, inner)))
 }
 
 /// `None` if the name is no pattern. A file that is really called so is none.

@@ -23,7 +23,7 @@ use self::declare::{Declare, Side, Source};
 pub(crate) use self::losses::Losses;
 pub(crate) use self::names::LayerNames;
 use crate::counts::Tally;
-use crate::{Definition, Query, RequestedCrs, Schema};
+use crate::{Definition, Fit, Query, RequestedCrs, Schema};
 
 /// Works on one table at a time, on any thread and on several tables at once.
 pub(crate) trait Step: Send + Sync {
@@ -68,8 +68,8 @@ pub(crate) fn for_definitions(session: &Arc<Session>, definitions: &[Definition]
 }
 
 /// The step that gives the columns of these names these types.
-pub(crate) fn for_types(session: &Arc<Session>, types: &[Attribute]) -> Option<Box<dyn Step>> {
-    (!types.is_empty()).then(|| Box::new(impose::ReadAs { session: session.clone(), types: types.to_vec() }) as _)
+pub(crate) fn for_types(session: &Arc<Session>, types: &[Attribute], fit: Fit) -> Option<Box<dyn Step>> {
+    (!types.is_empty()).then(|| Box::new(impose::ReadAs { session: session.clone(), types: types.to_vec(), fit }) as _)
 }
 
 pub(crate) fn for_schema_of_layer(session: &Arc<Session>, schema: Arc<Schema>) -> Box<dyn Step> {
@@ -112,7 +112,13 @@ pub(crate) fn for_schema(
 }
 
 fn declare(session: &Arc<Session>, definitions: &[Definition], side: Side) -> Option<Box<dyn Step>> {
-    let step = Declare { session: session.clone(), definitions: definitions.to_vec(), side, source: Source::DefLine };
+    let step = Declare {
+        session: session.clone(),
+        definitions: definitions.to_vec(),
+        side,
+        source: Source::DefLine,
+        fit: Fit::Exact,
+    };
     (!definitions.is_empty()).then(|| Box::new(step) as Box<dyn Step>)
 }
 

@@ -191,6 +191,7 @@ impl ReadArguments {
             search: self.search.search()?,
             from_crs: self.from_crs.as_deref().map(values::crs).transpose().map_err(of("--from-crs"))?,
             to_crs: self.to_crs.as_deref().map(values::crs).transpose().map_err(of("--to-crs"))?,
+            ..Query::default()
         })
     }
 }

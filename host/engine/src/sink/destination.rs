@@ -18,7 +18,9 @@ pub struct Destination {
     pub(crate) settings: Vec<(String, String)>,
     pub(crate) mode: Mode,
     /// Of the files to write, without the dot.
-    pub(crate) extension: String,
+    pub extension: String,
+    /// With [`Mode::Replace`], the layers that are not written go too.
+    pub starts_afresh: bool,
     is_archive: bool,
     is_gzipped: bool,
     /// The attributes by which rows are matched with those that are there.
@@ -88,6 +90,7 @@ impl Destination {
             settings,
             mode,
             extension,
+            starts_afresh: false,
             is_archive,
             is_gzipped,
             keys: Vec::new(),
@@ -165,7 +168,14 @@ impl Destination {
             _ if !self.keys.is_empty() && !support.upsert => {
                 Err(Error::unsupported(format!("{format} does not support --key")))
             }
-            Mode::Replace if shape == Shape::Gzipped && !is_one_layer && path.is_file() => {
+            _ if self.starts_afresh && shape == Shape::Database => {
+                Err(Error::unsupported("a database cannot be overwritten as a whole; replace its tables"))
+            }
+            _ if self.starts_afresh && shape == Shape::WholeFolder && !has_extension(path, &self.extension) => {
+                let message = format!("only a folder whose name ends in .{} is overwritten as a whole", self.extension);
+                Err(Error::usage(message).in_file(path))
+            }
+            Mode::Replace if shape == Shape::Gzipped && !is_one_layer && path.is_file() && !self.starts_afresh => {
                 Err(Error::unsupported("layers cannot be replaced inside a .gz; unpack or remove it first")
                     .in_file(path))
             }

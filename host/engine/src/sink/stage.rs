@@ -84,6 +84,18 @@ impl Stage {
         Ok(fs::remove_dir(folder)?)
     }
 
+    /// The files that are in the folder now will go, unless they are written again.
+    pub fn supersede_files_in(&self, folder: &Path) -> Result<()> {
+        let (Place::Files(staging), true) = (&self.place, folder.is_dir()) else { return Ok(()) };
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            if entry.file_type()?.is_file() {
+                staging.supersede(entry.file_name());
+            }
+        }
+        Ok(())
+    }
+
     /// Returns the files that the user now has.
     pub fn publish(self, mode: Mode) -> Result<Vec<PathBuf>> {
         let overwrite = if mode == Mode::Create { Overwrite::Refuse } else { Overwrite::Replace };

@@ -11,7 +11,7 @@ use geoferry_tables::with_geometry;
 use super::declare::{Declare, Side, Source};
 use super::{Losses, Step};
 use crate::columns::find_column;
-use crate::{Definition, Geometries, Schema};
+use crate::{Definition, Fit, Geometries, Schema};
 
 /// The attribute that says what to do with a row, which no schema needs to name.
 const OPERATION: &str = "fme_db_operation";
@@ -20,13 +20,14 @@ const OPERATION: &str = "fme_db_operation";
 pub(super) struct ReadAs {
     pub session: Arc<Session>,
     pub types: Vec<Attribute>,
+    pub fit: Fit,
 }
 
 impl Step for ReadAs {
     fn apply(&self, table: Table) -> Result<Table> {
         let name = table.layer().name.clone();
         let definition = Definition { name, attributes: self.types.clone(), has_geometry: None };
-        declare(&self.session, definition, Side::Reader).apply(table)
+        declare(&self.session, definition, Side::Reader, self.fit).apply(table)
     }
 }
 
@@ -43,7 +44,7 @@ impl Step for Impose {
         }
         let has_geometry = matches!(self.schema.geometries, Geometries::None).then_some(false);
         let definition = Definition { name: layer.template().to_owned(), attributes, has_geometry };
-        let table = declare(&self.session, definition, Side::Writer).apply(table)?;
+        let table = declare(&self.session, definition, Side::Writer, self.schema.fit).apply(table)?;
         if let Geometries::Of(field) = &self.schema.geometries { self.with_only(table, field) } else { Ok(table) }
     }
 }
@@ -71,6 +72,6 @@ impl Impose {
     }
 }
 
-fn declare(session: &Arc<Session>, definition: Definition, side: Side) -> Declare {
-    Declare { session: session.clone(), definitions: vec![definition], side, source: Source::Workspace }
+fn declare(session: &Arc<Session>, definition: Definition, side: Side, fit: Fit) -> Declare {
+    Declare { session: session.clone(), definitions: vec![definition], side, source: Source::Workspace, fit }
 }

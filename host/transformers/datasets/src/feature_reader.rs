@@ -14,10 +14,11 @@ use geoferry_tables::{Conflict, Merge};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::condition::Condition;
+use self::condition::{Condition, Template};
 use self::querying::Querying;
 use self::search_area::SpatialFilter;
 use crate::reader::Sql;
+use crate::shaping::Shaping;
 use crate::{SCHEMA, Source};
 
 /// Reads a dataset for each feature that arrives, the initiator.
@@ -41,12 +42,22 @@ pub(crate) struct FeatureReader {
     /// Names each feature type after its file.
     #[serde(default)]
     feature_types_from_file_names: bool,
+    /// Gives all features this type.
+    merge: Option<String>,
+    /// Lets a layer of `layers` be absent, which otherwise rejects the initiator.
+    #[serde(default)]
+    may_lack_layers: bool,
+    /// Attributes to add to features, and how their values are spelled.
+    attributes: Option<Shaping>,
     /// The dataset's CRS, whatever it says.
     crs: Option<String>,
     /// A condition as with `--where`, in which `@Value(name)` stands for a value of the initiator.
     #[serde(rename = "where")]
     #[schemars(with = "Option<String>")]
     condition: Option<Sql<Condition>>,
+    /// The same in the SQL of a GeoPackage or a database, which tests it.
+    #[schemars(with = "Option<String>")]
+    source_where: Option<Sql<Template>>,
     /// Reads only features to which the initiator's geometry has this relation. That geometry is reprojected if need be.
     spatial_filter: Option<SpatialFilter>,
     /// The most features to read for one initiator.
@@ -67,6 +78,9 @@ pub(crate) struct FeatureReader {
     initiator_geometry: bool,
 }
 
+/// The column that says which file a row is from, until it has been shaped. No attribute can have this name.
+const FILE: &str = "\0file";
+
 impl FeatureReader {
     fn source<'a>(&'a self, dataset: &'a str) -> Source<'a> {
         Source { datasets: vec![dataset], format: ("format", self.format.as_deref()), settings: &self.settings }
@@ -76,7 +90,9 @@ impl FeatureReader {
         let from_crs =
             self.crs.as_deref().map(RequestedCrs::parse).transpose().map_err(|error| mistake_in("crs", error))?;
         let merge = if self.feature_types_from_file_names { LayerMerge::ByFile } else { LayerMerge::ByName };
-        Ok(Query { layers, from_crs, merge, ..Query::default() })
+        let merge = self.merge.clone().map_or(merge, LayerMerge::All);
+        let (may_lack_layers, source_column) = (self.may_lack_layers, self.attributes.as_ref().map(|_| FILE.into()));
+        Ok(Query { layers, may_lack_layers, source_column, from_crs, merge, ..Query::default() })
     }
 }
 
@@ -96,7 +112,10 @@ impl Transformer for FeatureReader {
 
     fn attributes(&self) -> Vec<&AttributePath> {
         let named = self.layers.iter().chain([&self.dataset.0]).flat_map(Expression::attributes);
-        named.chain(self.condition.iter().flat_map(|Sql(condition)| condition.attributes())).collect()
+        let conditions = self.condition.iter().map(|Sql(Condition(own))| own);
+        named
+            .chain(conditions.chain(self.source_where.iter().map(|Sql(own)| own)).flat_map(Template::attributes))
+            .collect()
     }
 }
 

@@ -6,6 +6,7 @@ mod lookup_table;
 mod reader;
 mod schema_from_table;
 mod schema_reader;
+mod shaping;
 mod source;
 mod types;
 mod writer;
@@ -13,6 +14,7 @@ mod writer;
 use geoferry_graph::Spec;
 
 pub use lookup_table::LookupTable;
+pub use reader::Sql;
 pub use source::{Source, identity};
 
 pub const READER: Spec = Spec::stateful::<reader::Reader>();

@@ -1,3 +1,6 @@
+mod feature_type;
+mod routing;
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -10,9 +13,12 @@ use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, Regularity, State, S
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use self::feature_type::FeatureType;
+use self::routing::Routing;
 use crate::SCHEMA;
+use crate::shaping::Shaping;
 use crate::source::{Source, identity, schema_features};
-use crate::types::{TypeName, attributes_of};
+use crate::types::{FitName, TypeName, attributes_of};
 
 const OUTPUT: usize = 0;
 const SCHEMAS: usize = 1;
@@ -21,6 +27,9 @@ const SCHEMAS: usize = 1;
 ///
 /// `<Schema>` gives a schema feature for each layer, before any data. If only that port has links, the reader is a resource,
 /// and its features go nowhere. Each of `layers` is a port too, for the features of that layer.
+///
+/// With `feature_types`, those are the ports, and `Output` gives the layers that none of them takes. The files of a pattern
+/// then keep their own layers, and a layer that is absent is only a warning.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Reader {
@@ -50,6 +59,10 @@ pub(crate) struct Reader {
     /// An FME data type for each of these columns, such as `"int32"`, `"varchar(20)"` or `"text"`.
     #[serde(default)]
     types: Pairs<String, TypeName>,
+    /// What becomes of a value that does not fit its type: `exact` makes it a loss, and `nearest` takes the nearest value or
+    /// null, with a warning.
+    #[serde(default)]
+    fit: FitName,
     /// Merges all layers into one of this name.
     merge: Option<String>,
     /// Names each layer after its file. Otherwise the files of a pattern are merged.
@@ -57,11 +70,23 @@ pub(crate) struct Reader {
     feature_types_from_file_names: bool,
     /// A column to add, which says what file each row is from.
     source_column: Option<String>,
+    /// Ports, each for the layer of its name or for those that match a pattern.
+    #[serde(default)]
+    feature_types: Pairs<String, FeatureType>,
+    /// Attributes to add to features, and how their values are spelled.
+    attributes: Option<Shaping>,
+    /// How many features to pass over at the start.
+    #[serde(default)]
+    skip_features: u64,
+    /// The most features to read.
+    max_features: Option<u64>,
+    /// The most features to read of each layer.
+    max_features_of_each_type: Option<u64>,
 }
 
 /// By this name the workspace knows to keep the values of parameters as text.
 #[derive(Deserialize)]
-pub(crate) struct Sql<T>(pub T);
+pub struct Sql<T>(pub T);
 
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
@@ -100,15 +125,25 @@ impl Reader {
             bbox: bbox.transpose()?,
             search: self.sql.as_ref().map(|Sql(text)| Search::new(SearchKind::ExecuteSql { statement: text.clone() })),
             merge,
+            fit: self.fit.into(),
             source_column: self.source_column.clone(),
             from_crs: from_crs.map_err(|error| mistake_in("crs", error))?,
             ..Query::default()
         })
     }
 
+    fn is_routing(&self) -> bool {
+        let is_limited = self.skip_features > 0 || self.max_features.or(self.max_features_of_each_type).is_some();
+        !self.feature_types.0.is_empty() || self.attributes.is_some() || is_limited
+    }
+
+    fn wants(&self, layer: &str) -> bool {
+        self.layers.is_empty() || self.layers.iter().any(|own| own.to_lowercase() == layer.to_lowercase())
+    }
+
     /// Layers that are merged or renamed can no longer be told apart.
     fn layer_ports(&self) -> &[String] {
-        if self.merge.is_some() || self.feature_types_from_file_names { &[] } else { &self.layers }
+        if self.merge.is_some() || self.feature_types_from_file_names || self.is_routing() { &[] } else { &self.layers }
     }
 }
 
@@ -118,10 +153,19 @@ impl Transformer for Reader {
     const OUTPUTS: &[&str] = &["Output", SCHEMA];
 
     fn outputs(&self) -> Vec<String> {
-        Self::OUTPUTS.iter().map(|&port| port.to_owned()).chain(self.layer_ports().iter().cloned()).collect()
+        let own = self.layer_ports().iter().chain(self.feature_types.0.iter().map(|(port, _)| port));
+        Self::OUTPUTS.iter().map(|&port| port.to_owned()).chain(own.cloned()).collect()
     }
 
     fn check(&self, formats: &Catalogue) -> Result<()> {
+        for (port, own) in &self.feature_types.0 {
+            if Self::OUTPUTS.contains(&port.as_str()) {
+                let message =
+                    format!("{port} is a port of every reader; use another key, with layer = \"{port}\" in it");
+                return Err(mistake_in("feature_types", message));
+            }
+            Source { settings: &own.settings, ..self.source() }.check(formats)?;
+        }
         self.source().check(formats).and_then(|()| self.query().map(drop))
     }
 }
@@ -132,6 +176,9 @@ impl Stateful for Reader {
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
+        if self.is_routing() {
+            return Ok(Box::new(Routing::start(self, context)?));
+        }
         let needs = context.needs().filter(|_| !context.is_linked(SCHEMAS) && self.select.is_none());
         let (needed, needs_no_geometry) =
             (needs.map(|own| own.attributes.clone()), needs.is_some_and(|own| !own.geometry));
@@ -169,8 +216,8 @@ impl State for Reading {
             }
         }
         let mut send = |table: Table| {
-            context.totals.read.fetch_add(table.rows() as u64, Ordering::Relaxed);
             let name = &table.layer().name;
+            context.totals.add_read(name, table.rows() as u64);
             let exact = ports.iter().find(|(layer, _)| *layer == name);
             let own = exact.or_else(|| ports.iter().find(|(layer, _)| layer.to_lowercase() == name.to_lowercase()));
             match own.filter(|(_, port)| context.is_linked(*port)) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use arrow_schema::DataType;
 use geoferry_catalogue::{Catalogue, Direction, Format};
-use geoferry_data::{Attribute, Error, Result, Table};
+use geoferry_data::{Attribute, Error, Layer, Result, Table};
 use geoferry_engine::{Intake, Query, SourceRequest, Sources};
 use geoferry_formats::{Dataset, error_without_passwords};
 use geoferry_graph::{Context, Pairs, mistake_in};
@@ -37,11 +37,15 @@ impl Source<'_> {
         resolved.map(drop).map_err(|error| mistake_in("settings", error))
     }
 
-    pub(crate) fn open(&self, context: &Context, query: Query, types: Vec<Attribute>) -> Result<Intake> {
+    pub fn open(&self, context: &Context, query: Query, types: Vec<Attribute>) -> Result<Intake> {
+        prepared(context, self.resolve(context)?, query, types)
+    }
+
+    pub(crate) fn resolve(&self, context: &Context) -> Result<Sources> {
         if self.datasets.is_empty() || self.datasets.contains(&"") {
             return Err(Error::data("the name of the dataset is empty"));
         }
-        let names = Vec::from_iter(self.datasets.iter().map(|name| context.path(name)));
+        let names = self.datasets.iter().map(|name| context.locate(name)).collect::<Result<Vec<_>>>()?;
         let format = self.format.1.map(|name| context.formats.by_name(name)).transpose().map_err(Error::data)?;
         let request = SourceRequest {
             catalogue: &context.formats,
@@ -51,12 +55,7 @@ impl Source<'_> {
             target: None,
         };
         let hide = |error| error_without_passwords(error, &Vec::from_iter(names.iter().map(PathBuf::as_path)));
-        let mut sources = Sources::resolve(&context.session, &request).map_err(hide)?;
-        sources.configure(|dataset| {
-            keep_as_text(dataset, &types);
-            Ok(())
-        })?;
-        Intake::prepare(&context.session, sources, query, types).map_err(hide)
+        Sources::resolve(&context.session, &request).map_err(hide)
     }
 
     /// As [`Source::open`], and tells the job's writers, which must not change it while it is read.
@@ -65,6 +64,16 @@ impl Source<'_> {
         context.datasets().read.extend(intake.datasets().iter().map(|dataset| dataset.location.clone()));
         Ok(intake)
     }
+}
+
+pub(crate) fn prepared(context: &Context, mut sources: Sources, query: Query, types: Vec<Attribute>) -> Result<Intake> {
+    sources.configure(|dataset| {
+        keep_as_text(dataset, &types);
+        Ok(())
+    })?;
+    let names = Vec::from_iter(sources.datasets().iter().map(|dataset| dataset.location.clone()));
+    let hide = |error| error_without_passwords(error, &Vec::from_iter(names.iter().map(PathBuf::as_path)));
+    Intake::prepare(&context.session, sources, query, types).map_err(hide)
 }
 
 /// A reader that guesses types would turn `1.50` into 1.5 before it could become text again.
@@ -98,12 +107,18 @@ pub(crate) fn format_of(intake: &Intake) -> Option<&Format> {
 
 /// A schema feature for each layer. If it took reading the features to tell, they are given too.
 pub(crate) fn schema_features(intake: &Intake, context: &Context) -> Result<(Vec<Table>, Option<Spool>)> {
-    let describe = |layer| schema_feature_of(layer, format_of(intake));
+    schema_features_as(intake, context, Layer::clone)
+}
+
+/// As [`schema_features`], of what `shaped` makes of each layer.
+pub(crate) fn schema_features_as(
+    intake: &Intake,
+    context: &Context,
+    shaped: impl Fn(&Layer) -> Layer,
+) -> Result<(Vec<Table>, Option<Spool>)> {
+    let describe = |layer: &Layer| schema_feature_of(&shaped(layer), format_of(intake));
     if let Some(layers) = intake.declared_layers()?.filter(|_| intake.has_final_schemas()) {
-        return Ok((
-            layers.iter().map(|layer| schema_feature_of(layer, format_of(intake))).collect::<Result<_>>()?,
-            None,
-        ));
+        return Ok((layers.iter().map(|layer| describe(layer)).collect::<Result<_>>()?, None));
     }
     let mut spool = Spool::within(&context.memory);
     intake.read_here(|table| spool.push(table))?;

@@ -1,4 +1,6 @@
 mod claims;
+mod dispersing;
+mod input;
 mod schemas;
 mod writing;
 
@@ -15,9 +17,9 @@ use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, State, Stateful, Tra
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub(crate) use self::dispersing::Dispersing;
 pub(crate) use self::schemas::geometry_name;
-pub(crate) use self::writing::Writing;
-use crate::types::TypeName;
+use crate::types::{ColumnType, FitName};
 
 const INPUT: usize = 0;
 pub(crate) const SCHEMAS: usize = 1;
@@ -31,25 +33,43 @@ pub(crate) const SCHEMAS: usize = 1;
 pub(crate) struct Writer {
     /// A file, a folder with a file for each layer, an archive or a database, as `convert` takes it.
     dataset: Located,
+    /// Takes the dataset for a folder even if there is none yet, unless it is a `.zip`.
+    #[serde(default)]
+    folder: bool,
+    /// Writes a dataset for each value of this, in the folder that `dataset` names, as in `"@Value(year).gpkg"`.
+    fan_out: Option<Expression>,
+    /// The extension of the files in a folder, if not the format's usual one.
+    extension: Option<String>,
     /// The format, where the extension does not tell it.
     format: Option<String>,
     /// The format's writer settings, as with `-w`.
     #[serde(default)]
     settings: Pairs<String, String>,
-    /// What to do if the dataset exists. The default is the job's `--mode`.
+    /// What to do if the dataset exists. The default is the job's `--mode`. `replace` concerns the layers that are written,
+    /// and `overwrite` the whole dataset. `add` keeps the layers that it has, and refuses to write one of those.
     mode: Option<ModeName>,
     /// The columns by which an upsert, or the attribute `fme_db_operation`, matches rows.
     #[serde(default)]
     key: Vec<String>,
+    /// The CRS of features that have none.
+    crs: Option<String>,
     /// Reprojects to this CRS.
     to_crs: Option<String>,
     /// Commits after every so many rows, which in a database stay even if the job fails.
     transaction_interval: Option<NonZeroUsize>,
     /// The layer for the features at `Input`. With `@Value` in it, they fan out to a layer for each value.
     layer: Option<Expression>,
-    /// The only attributes to write for them, each with its FME data type, such as `"int32"` or `"varchar(20)"`.
+    /// The only attributes to write for them, each with its FME data type, such as `"int32"` or `"varchar(20)"`, or `"any"`.
     #[serde(default)]
-    attributes: Pairs<String, TypeName>,
+    attributes: Pairs<String, ColumnType>,
+    /// What becomes of a value that does not fit its type. `exact` makes it a loss. `nearest` takes the nearest value or null,
+    /// with a warning, and names and dates as FME does: in their letter case, and as `20240131` in text. `uncut` does the
+    /// same, but lets text exceed its width.
+    #[serde(default)]
+    fit: FitName,
+    /// Writes no layer that gets no feature.
+    #[serde(default)]
+    skip_empty_layers: bool,
     /// The only geometry types to write for them, such as `"fme_point"`, or `"fme_no_geom"` for a plain table.
     #[serde(default)]
     geometry: Vec<GeometryName>,
@@ -62,6 +82,9 @@ pub(crate) struct Writer {
     /// The name of the schema feature that describes a feature's layer, where that is neither the layer's name nor the
     /// feature type.
     schema_name: Option<Expression>,
+    /// In a FeatureWriter, attributes that the summary takes from the first feature.
+    #[serde(default)]
+    pub summary_attributes: Vec<AttributePath>,
 }
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -71,10 +94,35 @@ struct LayerSettings {
     layer: Option<Expression>,
     /// The only attributes to write, each with its FME data type.
     #[serde(default)]
-    attributes: Pairs<String, TypeName>,
+    attributes: Pairs<String, ColumnType>,
     /// The only geometry types to write.
     #[serde(default)]
     geometry: Vec<GeometryName>,
+    /// Writes no attribute at all, which an empty `attributes` cannot say.
+    #[serde(default)]
+    no_attributes: bool,
+    /// Attributes to set first.
+    #[serde(default)]
+    values: Pairs<String, Expression>,
+    /// The integer attribute that becomes a GeoPackage's key, if the layer has it. Rows without a value are numbered.
+    primary_key: Option<String>,
+    /// Makes each geometry a multi-part one.
+    #[serde(default)]
+    multi: bool,
+    /// `false` takes heights away, and `true` adds a height of 0 where there is none.
+    z: Option<bool>,
+    /// The same for measures.
+    m: Option<bool>,
+    /// Stands for the writer's `dynamic`. With `false`, no schema feature describes the layer.
+    dynamic: Option<bool>,
+    /// Stands for the writer's `schema_name`.
+    schema_name: Option<Expression>,
+    /// Attributes of a dynamic schema to leave out.
+    #[serde(default)]
+    without: Vec<String>,
+    /// Writes all attributes of a dynamic schema as text.
+    #[serde(default)]
+    as_text: bool,
 }
 
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -90,20 +138,22 @@ impl TryFrom<String> for GeometryName {
     }
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum ModeName {
     Create,
     Replace,
     Append,
     Upsert,
+    Overwrite,
+    Add,
 }
 
 impl Writer {
     fn destination(&self, formats: &Catalogue, path: &Path, usual_mode: Mode) -> Result<Destination> {
         let mode = self.mode.map_or(usual_mode, |mode| match mode {
             ModeName::Create => Mode::Create,
-            ModeName::Replace => Mode::Replace,
+            ModeName::Replace | ModeName::Overwrite | ModeName::Add => Mode::Replace,
             ModeName::Append => Mode::Append,
             ModeName::Upsert => Mode::Upsert,
         });
@@ -114,6 +164,13 @@ impl Writer {
             .map_err(|error| blame(if resolve(&[]).is_ok() { "settings" } else { format_key })(error))?;
         destination.match_rows_by(self.key.clone()).map_err(blame(if self.key.is_empty() { "mode" } else { "key" }))?;
         destination.transaction_interval = self.transaction_interval;
+        destination.starts_afresh = self.mode == Some(ModeName::Overwrite);
+        if let Some(extension) = &self.extension {
+            if extension.is_empty() || !extension.chars().all(char::is_alphanumeric) {
+                return Err(mistake_in("extension", "it takes letters and digits, without the dot"));
+            }
+            destination.extension.clone_from(extension);
+        }
         Ok(destination)
     }
 
@@ -126,9 +183,12 @@ impl Writer {
         let (layer, attributes, geometry) = (self.layer.clone(), self.attributes.clone(), self.geometry.clone());
         let named = self.layers.0.iter().map(|(name, own)| LayerSettings {
             layer: own.layer.clone().or_else(|| Some(Expression::of_constant(name.clone().into()))),
+            schema_name: own.schema_name.clone().or_else(|| self.schema_name.clone()),
             ..own.clone()
         });
-        [LayerSettings { layer, attributes, geometry }, LayerSettings::default()].into_iter().chain(named).collect()
+        let schema_name = self.schema_name.clone();
+        let first = LayerSettings { layer, attributes, geometry, schema_name, ..LayerSettings::default() };
+        [first, LayerSettings::default()].into_iter().chain(named).collect()
     }
 }
 
@@ -152,11 +212,11 @@ impl Transformer for Writer {
             return Err(mistake_in("layers", message));
         }
         if self.dataset.0.to_lowercase().contains("@value(") {
-            let message =
-                "a writer has one dataset; to fan out into files, name a folder here, and use @Value in layer";
+            let message = "to fan out into files, name a folder here, and use @Value in layer or in fan_out";
             return Err(mistake_in("dataset", message));
         }
-        if !self.dataset.0.is_empty() || self.format.is_some() {
+        self.crs.as_deref().map(RequestedCrs::parse).transpose().map_err(|error| mistake_in("crs", error))?;
+        if (!self.dataset.0.is_empty() && self.fan_out.is_none()) || self.format.is_some() {
             // The job's own mode is not known yet, and may be one that takes keys.
             let usual_mode = if self.key.is_empty() { Mode::Create } else { Mode::Upsert };
             self.destination(formats, Path::new(&self.dataset.0), usual_mode)?;
@@ -166,7 +226,7 @@ impl Transformer for Writer {
 
     fn attributes(&self) -> Vec<&AttributePath> {
         let of_layers = self.layers.0.iter().map(|(_, own)| &own.layer);
-        [&self.layer, &self.schema_name]
+        [&self.layer, &self.schema_name, &self.fan_out]
             .into_iter()
             .chain(of_layers)
             .flatten()
@@ -181,20 +241,19 @@ impl Stateful for Writer {
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
-        Ok(Box::new(Writing::start(&self, context)?))
+        Ok(Box::new(Dispersing::start(self, context)?))
     }
 }
 
-impl State for Writing {
+impl State for Dispersing {
     fn accept(&mut self, input: usize, table: Table, _: &mut Outlet<'_>) -> Result<()> {
         self.write(input, table)
     }
 
     fn finish(self: Box<Self>, _: &mut Outlet<'_>) -> Result<()> {
         let context = self.context.clone();
-        if let Some(written) = self.complete()? {
+        self.complete(|_, written| {
             context.publish_at_the_end(Box::new(|published| written.publish(published)));
-        }
-        Ok(())
+        })
     }
 }

@@ -3,11 +3,12 @@ mod observed;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use arrow_array::StringArray;
 use geoferry_data::{GeometryField, Layer, Result, Table};
 use geoferry_expr::{AttributePath, as_text};
 use geoferry_geometry::{GeometryType, TypeSet};
 use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
-use geoferry_tables::{KeyIndex, Keys, SchemaAttribute, SchemaFeature, Spool, is_row_counter};
+use geoferry_tables::{KeyIndex, Keys, SchemaAttribute, SchemaFeature, Spool, is_row_counter, with_array};
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,7 @@ const SCHEMAS: usize = 1;
 
 /// Looks at the values of features, and makes a schema feature whose types hold them all.
 ///
-/// The schema features leave first, and then the features, unchanged. A schema is named by its group's values with `:`
+/// The schema features leave first, and then the features. A schema is named by its group's values with `:`
 /// between them, or without Group By after the first feature's type.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -34,6 +35,11 @@ pub(crate) struct SchemaScanner {
     /// Whether text counts as a number where it is written as one. `02134` never does.
     #[serde(default = "yes")]
     detect_numbers: bool,
+    /// Lets text such as `02134` count as a number after all.
+    #[serde(default)]
+    leading_zeros: bool,
+    /// Whether text is `fme_varchar` with the width that it needs, if not as `types` says.
+    text_widths: Option<bool>,
     /// Whether text in ISO form counts as a date or a time.
     #[serde(default)]
     detect_dates: bool,
@@ -45,6 +51,8 @@ pub(crate) struct SchemaScanner {
     ignore: Option<Pattern>,
     /// How many features of each group to look at, if not all.
     max_features: Option<u64>,
+    /// An attribute that gives each feature the name of its schema, for a writer's `schema_name`.
+    name_attribute: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -129,7 +137,7 @@ impl Group {
     fn schema(self, settings: &SchemaScanner) -> SchemaFeature {
         let described = |(name, observed): (String, Observed)| {
             let fme_type = observed
-                .fme_type(settings.types)
+                .fme_type(settings)
                 .or((!settings.ignore_empty).then_some(geoferry_catalogue::FmeType::Buffer))?;
             Some(SchemaAttribute { name, fme_type: Some(fme_type.to_string()), native_type: None })
         };
@@ -141,6 +149,7 @@ impl Group {
 impl State for Scanning {
     fn accept(&mut self, _: usize, table: Table, _: &mut Outlet<'_>) -> Result<()> {
         let (settings, mut rows_of) = (&self.settings, HashMap::<usize, Vec<usize>>::new());
+        let mut numbers = Vec::with_capacity(table.rows());
         for (row, key) in Keys::of_groups(&table, &settings.group_by)?.iter().enumerate() {
             let (number, is_new) = self.numbers.insert(key);
             if is_new {
@@ -150,13 +159,16 @@ impl State for Scanning {
                 let name = if values.is_empty() { table.layer().name.clone() } else { values.join(":") };
                 self.groups.push(Group { name, ..Group::default() });
             }
+            numbers.push(number);
             self.groups[number].features += 1;
             if settings.max_features.is_none_or(|most| self.groups[number].features <= most) {
                 rows_of.entry(number).or_default().push(row);
             }
         }
         rows_of.into_iter().try_for_each(|(number, rows)| self.groups[number].scan(&table, &rows, settings))?;
-        self.held.push(table)
+        let Some(attribute) = &settings.name_attribute else { return self.held.push(table) };
+        let names = StringArray::from_iter_values(numbers.into_iter().map(|number| &self.groups[number].name));
+        self.held.push(with_array(&table, attribute, names)?)
     }
 
     fn finish(self: Box<Self>, out: &mut Outlet<'_>) -> Result<()> {

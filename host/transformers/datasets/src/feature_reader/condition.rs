@@ -11,7 +11,11 @@ static VALUE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)@Value\(([^()]
 
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Condition {
+pub(super) struct Condition(pub Template);
+
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub(super) struct Template {
     /// The SQL before each value.
     parts: Vec<(String, AttributePath)>,
     rest: String,
@@ -21,25 +25,31 @@ impl TryFrom<String> for Condition {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {
-        let mut between = VALUE.split(&text).map(str::to_owned);
-        let paths = VALUE.captures_iter(&text).map(|found| AttributePath::parse(found[1].trim_matches('"')));
-        let parts = paths.map(|path| (between.next().unwrap_or_default(), path)).collect();
-        let condition = Self { parts, rest: between.next().unwrap_or_default() };
-        condition.with(|_| Ok("1".into())).map(|_| condition)
+        let template = Template::from(text);
+        Filter::parse_sql(&template.with(|_| Ok("1".into()))?).map(|_| Self(template))
     }
 }
 
-impl Condition {
+impl From<String> for Template {
+    fn from(text: String) -> Self {
+        let mut between = VALUE.split(&text).map(str::to_owned);
+        let paths = VALUE.captures_iter(&text).map(|found| AttributePath::parse(found[1].trim_matches('"')));
+        let parts = paths.map(|path| (between.next().unwrap_or_default(), path)).collect();
+        Self { parts, rest: between.next().unwrap_or_default() }
+    }
+}
+
+impl Template {
     pub fn attributes(&self) -> impl Iterator<Item = &AttributePath> {
         self.parts.iter().map(|(_, path)| path)
     }
 
     /// `initiator` has one row.
-    pub fn for_initiator(&self, initiator: &Table) -> Result<Filter> {
+    pub fn for_initiator(&self, initiator: &Table) -> Result<String> {
         self.with(|path| Ok(path.get(initiator)?.cells()?.get(0).into_owned()))
     }
 
-    fn with(&self, value_of: impl Fn(&AttributePath) -> Result<Value<'static>>) -> Result<Filter> {
+    fn with(&self, value_of: impl Fn(&AttributePath) -> Result<Value<'static>>) -> Result<String> {
         let (mut sql, mut open_quote) = (String::new(), None);
         for (before, path) in &self.parts {
             sql.push_str(before);
@@ -59,6 +69,6 @@ impl Condition {
                 (None, _) => format!(" '{}'", doubled('\'')),
             };
         }
-        Filter::parse_sql(&(sql + &self.rest))
+        Ok(sql + &self.rest)
     }
 }

@@ -2,19 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use arrow_array::Int64Array;
 use geoferry_catalogue::Format;
-use geoferry_data::{Error, ErrorKind, Result, Table};
-use geoferry_engine::{Intake, Reprojection, RequestedCrs};
-use geoferry_expr::{Expression, as_text};
+use geoferry_data::{Error, ErrorKind, Result, Search, SearchKind, Table};
+use geoferry_engine::{Intake, Query, Reprojection, RequestedCrs};
+use geoferry_expr::{AttributePath, Expression, Filter, as_text};
 use geoferry_formats::{RowOrigin, parse_crs, path_without_password};
 use geoferry_graph::{Context, Outlet, State};
-use geoferry_tables::{Merging, Spool, Unified, schema_feature_of, take_rows, with_array, with_geometry};
+use geoferry_tables::{Merging, Spool, Unified, keep_columns, schema_feature_of, take_rows, with_array, with_geometry};
 
-use super::FeatureReader;
+use super::condition::Condition;
 use super::search_area::SearchArea;
+use super::{FILE, FeatureReader};
 use crate::identity;
 use crate::reader::Sql;
 use crate::source::format_of;
@@ -36,6 +36,7 @@ pub(super) struct Querying {
 struct Open {
     dataset: String,
     layers: Vec<String>,
+    source_where: Option<String>,
     intake: Intake,
     /// By the initiators' CRS, the way to the dataset's.
     reprojections: HashMap<String, Option<Reprojection>>,
@@ -52,29 +53,46 @@ impl Querying {
         let text = |expression: &Expression| -> Result<String> {
             Ok(as_text(&expression.evaluate(initiator, &context.session)?.cells()?.get(0)).trim().to_owned())
         };
-        let (dataset, layers) =
+        let (dataset, mut layers) =
             (text(&settings.dataset.0)?, settings.layers.iter().map(text).collect::<Result<Vec<_>>>()?);
-        let own = identity(&context.path(&dataset));
+        layers.retain(|layer| !layer.is_empty() || !settings.may_lack_layers);
+        let source_where = settings.source_where.as_ref().map(|Sql(own)| own.for_initiator(initiator)).transpose()?;
+        let own = identity(&context.locate(&dataset)?);
         if context.datasets().unpublished.iter().any(|written| own.starts_with(written)) {
             let message = "a FeatureWriter of this job writes it, and that is visible only once the job has succeeded; \
                            take the features from its port Output";
             return Err(Error::unsupported(message).in_file(path_without_password(dataset.as_ref())));
         }
-        let open = match open.take().filter(|open| open.dataset == dataset && open.layers == layers) {
+        let is_same =
+            |open: &Open| open.dataset == dataset && open.layers == layers && open.source_where == source_where;
+        let open = match open.take().filter(is_same) {
             Some(same) => open.insert(same),
             None => {
-                let intake = settings.source(&dataset).open(context, settings.query(layers.clone())?, Vec::new())?;
-                open.insert(Open { dataset, layers, intake, reprojections: HashMap::new() })
+                let mut search = source_where.as_ref().map(|_| Search::new(SearchKind::AllFeatures));
+                search.iter_mut().for_each(|search| search.where_clause.clone_from(&source_where));
+                let query = Query { search, ..settings.query(layers.clone())? };
+                let intake = settings.source(&dataset).open(context, query, Vec::new())?;
+                open.insert(Open { dataset, layers, source_where, intake, reprojections: HashMap::new() })
             }
         };
         let area = settings.spatial_filter.map(|filter| SearchArea::new(filter, &open.in_own_crs(initiator, context)?));
         let area = area.transpose()?;
         let filter =
-            settings.condition.as_ref().map(|Sql(condition)| condition.for_initiator(initiator)).transpose()?;
+            settings.condition.as_ref().map(|Sql(Condition(own))| Filter::parse_sql(&own.for_initiator(initiator)?));
+        let filter = filter.transpose()?;
         open.intake.narrow(filter, area.as_ref().and_then(SearchArea::envelope));
 
         let (mut spool, mut room) = (Spool::within(&context.memory), settings.max_features.map_or(u64::MAX, u64::from));
-        let outcome = open.intake.read_here(|table| {
+        let mut rows_so_far = HashMap::<(String, String), u64>::new();
+        let outcome = open.intake.read_here(|mut table| {
+            if let Some(shaping) = &settings.attributes {
+                let files = AttributePath::parse(FILE).get(&table)?;
+                let file = if table.rows() > 0 { files.cells()?.get(0).to_string() } else { String::new() };
+                let before = rows_so_far.entry((file.clone(), table.layer().name.clone())).or_default();
+                let own = shaping.respelled(&keep_columns(&table, |attribute| attribute.name != FILE)?)?;
+                table = shaping.with_additions(own, file.as_ref(), *before)?;
+                *before += table.rows() as u64;
+            }
             let table = area.iter().try_fold(table, |table, area| area.matching(table))?;
             let rows = room.min(table.rows() as u64);
             room -= rows;
@@ -96,11 +114,11 @@ impl Querying {
         for table in unified.tables() {
             let table = combined(settings, table?, initiator)?;
             matched += table.rows() as u64;
+            context.totals.add_read(&table.layer().name, table.rows() as u64);
             let name = table.layer().name.to_lowercase();
             let port = settings.ports.iter().position(|port| port.to_lowercase() == name);
             out.send(port.map_or(GENERIC, |port| FIRST_NAMED + port), table)?;
         }
-        context.totals.read.fetch_add(matched, Ordering::Relaxed);
         if context.is_linked(INITIATORS) {
             out.send(INITIATORS, with_array(initiator, "_matched_records", Int64Array::from(vec![matched as i64]))?)?;
         }

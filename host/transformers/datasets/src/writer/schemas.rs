@@ -6,7 +6,7 @@ use arrow_buffer::BooleanBuffer;
 use arrow_schema::DataType;
 use geoferry_catalogue::{Catalogue, Format, did_you_mean};
 use geoferry_data::{Attribute, Error, Feature, GeometryField, Layer, Result, Table};
-use geoferry_engine::{Geometries, Schema, listed};
+use geoferry_engine::{Fit, Geometries, Schema, listed};
 use geoferry_expr::AttributePath;
 use geoferry_formats::{RowOrigin, attribute_of, declared_attribute, declared_types};
 use geoferry_tables::{SchemaAttribute, SchemaFeature, keep_columns, keep_rows};
@@ -64,13 +64,18 @@ fn schema_in(table: &Table, row: usize) -> Result<Option<SchemaFeature>> {
     Ok(schema)
 }
 
+/// The rows that only describe.
+pub(super) fn schema_rows(input: usize, table: &Table) -> Result<BooleanBuffer> {
+    let handling = AttributePath::parse(SchemaFeature::HANDLING).get(table)?;
+    let handling = handling.cells()?;
+    let is_schema = |row| input == SCHEMAS || SchemaFeature::means_schema_only(&handling.get(row));
+    Ok(BooleanBuffer::collect_bool(table.rows(), is_schema))
+}
+
 impl Schemas {
     /// Keeps the features that only describe, and gives the others. `None` if all did.
     pub fn take_from(&mut self, input: usize, table: Table) -> Result<Option<Table>> {
-        let handling = AttributePath::parse(SchemaFeature::HANDLING).get(&table)?;
-        let handling = handling.cells()?;
-        let is_schema = |row| input == SCHEMAS || SchemaFeature::means_schema_only(&handling.get(row));
-        let schemas = BooleanBuffer::collect_bool(table.rows(), is_schema);
+        let schemas = schema_rows(input, &table)?;
         for row in schemas.set_indices() {
             let lacking = || Error::data("a schema feature needs the list attribute{}, with name and fme_data_type");
             let schema = schema_in(&table, row)?.ok_or_else(|| RowOrigin::place_in(&table, lacking(), Some(row)))?;
@@ -166,7 +171,11 @@ pub(super) fn schema_for_format(described: &SchemaFeature, format: &Format, form
     if let Some((_, repeated)) = repeated {
         return Err(Error::data(format!("the schema of \"{}\" has \"{}\" twice", described.name, repeated.name)));
     }
-    Ok(Schema { attributes, geometries: geometries_named(&described.geometries, described.crs.clone(), format) })
+    Ok(Schema {
+        attributes,
+        geometries: geometries_named(&described.geometries, described.crs.clone(), format),
+        fit: Fit::Exact,
+    })
 }
 
 pub(super) fn geometries_named(names: &[String], crs: Option<String>, format: &Format) -> Geometries {

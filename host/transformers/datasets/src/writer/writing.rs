@@ -3,21 +3,20 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use arrow_array::StringArray;
-use geoferry_catalogue::Format;
+use geoferry_catalogue::{Direction, Format};
 use geoferry_data::{Error, Layer, Result, Table};
-use geoferry_engine::{Geometries, Outflow, Schema, Written};
+use geoferry_engine::{Outflow, Schema, Written};
 use geoferry_expr::{AttributePath, Expression, as_text};
-use geoferry_formats::{RowOrigin, path_without_password};
-use geoferry_graph::{Context, Regularity};
+use geoferry_formats::{Dataset, RowOrigin, path_without_password, read_schema};
+use geoferry_graph::Context;
 use geoferry_tables::{Grouping, Spool, is_row_counter, keep_columns, with_array, with_feature_type, without_keys};
 
 use super::claims::Claims;
-use super::schemas::{Provenance, Schemas, geometries_named, may_describe, schema_for_format};
-use super::{INPUT, LayerSettings, SCHEMAS, Writer};
-use crate::types::attributes_of;
+use super::input::Input;
+use super::schemas::{Provenance, Schemas, may_describe, schema_for_format};
+use super::{INPUT, ModeName, SCHEMAS, Writer};
 
 /// As an attribute, it overrides a feature's type.
 const FEATURE_TYPE: &str = "fme_feature_type";
@@ -25,8 +24,8 @@ const FEATURE_TYPE: &str = "fme_feature_type";
 const LAYER_NAME: &str = "\0layer";
 const SCHEMA_NAME: &str = "\0schema";
 
-pub(crate) struct Writing {
-    pub context: Context,
+pub(super) struct Writing {
+    context: Context,
     pub path: PathBuf,
     format: Arc<Format>,
     outflow: Outflow,
@@ -34,7 +33,10 @@ pub(crate) struct Writing {
     inputs: Vec<Input>,
     keys: Vec<String>,
     dynamic: Option<bool>,
-    schema_name: Option<Expression>,
+    crs: Option<String>,
+    skips_empty_layers: bool,
+    /// The layers of the dataset that must stay as they are, in lower case.
+    untouchable: Vec<String>,
     streams: bool,
     layers: HashMap<String, Provenance>,
     schemas: Schemas,
@@ -42,47 +44,35 @@ pub(crate) struct Writing {
     held: Spool,
 }
 
-struct Input {
-    layer: Option<Expression>,
-    declared: Option<Arc<Schema>>,
-    /// No row has been repeated or joined by those of another layer, so keys are still keys.
-    is_regular: bool,
-}
-
-impl Input {
-    fn new(settings: LayerSettings, regularity: Option<Regularity>, format: &Format) -> Self {
-        let names = Vec::from_iter(settings.geometry.into_iter().map(|name| name.0));
-        let schema = Schema {
-            attributes: attributes_of(&settings.attributes),
-            geometries: geometries_named(&names, None, format),
-        };
-        let declared = (!schema.attributes.is_empty() || !names.is_empty()).then(|| Arc::new(schema));
-        let needed =
-            if settings.layer.is_some() { Regularity::OneTypeAndSchema } else { Regularity::SchemaForEachType };
-        Self { layer: settings.layer, declared, is_regular: regularity >= Some(needed) }
-    }
-
-    fn fixed_name(&self) -> Option<String> {
-        Some(as_text(self.layer.as_ref()?.constant()?).into_owned())
-    }
-}
-
 impl Writing {
-    pub fn start(settings: &Writer, context: &Context) -> Result<Self> {
-        if settings.dataset.0.is_empty() {
+    pub fn start(settings: &Writer, context: &Context, dataset: &str) -> Result<Self> {
+        if dataset.is_empty() {
             return Err(Error::data("the name of the dataset is empty"));
         }
-        let path = context.path(&settings.dataset.0);
+        let mut path = context.locate(dataset)?;
+        if settings.folder && !dataset.to_lowercase().ends_with(".zip") {
+            path.push("");
+        }
         let destination = settings.destination(&context.formats, &path, context.mode).map_err(|mut error| {
             error.position_mut().column = None;
             error
         })?;
         let (format, extension) = (destination.format().clone(), destination.extension().to_owned());
+        let mut untouchable = Vec::new();
+        if settings.mode == Some(ModeName::Add) && path.exists() {
+            let mut existing = Dataset::new(format.clone(), path.clone());
+            existing.settings = format.resolve_settings(Direction::Read, &[]).map_err(Error::usage)?;
+            let layers = read_schema(&context.session, &existing, &[])?;
+            let layers =
+                layers.ok_or_else(|| Error::unsupported(format!("{} does not tell its layers", format.name)))?;
+            untouchable.extend(layers.iter().map(|layer| layer.name.to_lowercase()));
+        }
         let outflow = Outflow::new(&context.session, destination, settings.target_crs()?)?;
         let has_interval = settings.transaction_interval.is_some();
         let claims = Claims::new(context, &path, outflow.is_shareable().then_some(extension), has_interval)?;
         let inputs = settings.layer_settings().into_iter().enumerate();
-        let inputs = Vec::from_iter(inputs.map(|(port, own)| Input::new(own, context.regularity(port), &format)));
+        let input = |(port, own)| Input::new(own, context.regularity(port), &format, settings.fit.into());
+        let inputs = Vec::from_iter(inputs.map(input));
 
         let linked = Vec::from_iter((0..inputs.len()).filter(|port| context.regularity(*port).is_some()));
         let names = Vec::from_iter(linked.iter().map(|port| inputs[*port].fixed_name()));
@@ -94,15 +84,18 @@ impl Writing {
             outflow.changes_in_place(&datasets.read)? || datasets.may_read_any && outflow.may_work_in(&path);
         let streams = !may_meet_a_reader
             && dynamic != Some(true)
+            && inputs.iter().all(|own| own.settings.dynamic != Some(true) && own.settings.schema_name.is_none())
             && linked.iter().all(|port| inputs[*port].is_regular)
-            && (are_apart || linked == [INPUT] && inputs[INPUT].layer.is_none());
+            && (are_apart || linked == [INPUT] && inputs[INPUT].settings.layer.is_none());
         let by_names = [LAYER_NAME, SCHEMA_NAME].map(AttributePath::parse);
-        Ok(Self {
+        let writing = Self {
             fanned_out: Grouping::new(&context.session, &context.memory, &by_names, inputs.len()),
             held: Spool::within(&context.memory),
             context: context.clone(),
             keys: settings.key.clone(),
-            schema_name: settings.schema_name.clone(),
+            crs: settings.crs.clone(),
+            skips_empty_layers: settings.skip_empty_layers,
+            untouchable,
             layers: HashMap::new(),
             schemas: Schemas::default(),
             path,
@@ -112,20 +105,37 @@ impl Writing {
             inputs,
             dynamic,
             streams,
-        })
+        };
+        names.iter().flatten().try_for_each(|name| writing.check_untouched(name)).map(|()| writing)
+    }
+
+    fn check_untouched(&self, layer: &str) -> Result<()> {
+        if !self.untouchable.contains(&layer.to_lowercase()) {
+            return Ok(());
+        }
+        let message = "it exists already, and rows cannot be added to it; remove it, or have the writer replace it";
+        Err(Error::unsupported(message).in_layer(layer).in_file(&self.path))
+    }
+
+    fn dynamic_for(&self, input: usize) -> Option<bool> {
+        self.inputs[input].settings.dynamic.or(self.dynamic)
     }
 
     pub fn write(&mut self, input: usize, mut table: Table) -> Result<()> {
-        if input == SCHEMAS || self.dynamic != Some(false) && may_describe(table.layer()) {
+        if input == SCHEMAS || self.dynamic_for(input) != Some(false) && may_describe(table.layer()) {
             self.streams = false;
             let Some(data) = self.schemas.take_from(input, table)? else { return Ok(()) };
             table = data;
         }
+        if self.skips_empty_layers && table.rows() == 0 {
+            return Ok(());
+        }
+        let table = self.inputs[input].prepared(table, self.crs.as_ref(), &self.context)?;
         let table = self.with_usable_keys(input, table)?;
-        let own = &self.inputs[input];
+        let own = &self.inputs[input].settings;
         let has_own_type = own.layer.is_none() && table.layer().index_of(FEATURE_TYPE).is_some();
-        let name = if own.layer.is_some() { own.fixed_name() } else { Some(table.layer().name.clone()) };
-        if let Some(name) = name.filter(|_| !has_own_type && (self.schema_name.is_none() || table.rows() == 0)) {
+        let name = if own.layer.is_some() { self.inputs[input].fixed_name() } else { Some(table.layer().name.clone()) };
+        if let Some(name) = name.filter(|_| !has_own_type && (own.schema_name.is_none() || table.rows() == 0)) {
             return self.keep(input, &name, None, table);
         }
         let layer = own.layer.clone().map_or_else(|| Expression::parse(&format!("@Value({FEATURE_TYPE})")), Ok)?;
@@ -141,7 +151,7 @@ impl Writing {
                 Error::data(format!("the name of this feature's layer would be empty; give {names} a value first"));
             return Err(RowOrigin::place_in(&table, error, Some(row)));
         }
-        let schema_names = StringArray::from_iter_values(self.texts(self.schema_name.as_ref(), &table)?);
+        let schema_names = StringArray::from_iter_values(self.texts(own.schema_name.as_ref(), &table)?);
         let table = keep_columns(&table, |attribute| !has_own_type || attribute.name != FEATURE_TYPE)?;
         self.fanned_out.push(input, with_array(&with_array(&table, LAYER_NAME, names)?, SCHEMA_NAME, schema_names)?)
     }
@@ -169,6 +179,7 @@ impl Writing {
 
     fn keep(&mut self, input: usize, layer: &str, schema_name: Option<String>, table: Table) -> Result<()> {
         if !self.layers.contains_key(layer) {
+            self.check_untouched(layer)?;
             self.claims.claim_layer(&self.context, layer)?;
         }
         if !self.schemas.has_rows(layer) {
@@ -176,12 +187,16 @@ impl Writing {
             self.layers.insert(layer.to_owned(), Provenance { input, feature_type, schema_name });
         }
         let mut table = with_feature_type(&table, layer)?;
-        if self.dynamic != Some(false) {
-            if self.dynamic.is_none() && table.rows() > 0 && may_describe(table.layer()) {
+        if self.inputs[input].settings.no_attributes {
+            table = keep_columns(&table, |_| false)?;
+        }
+        let dynamic = self.dynamic_for(input);
+        if dynamic != Some(false) {
+            if dynamic.is_none() && table.rows() > 0 && may_describe(table.layer()) {
                 let text = "the schema in attribute{} is left out; dynamic = true would use it, and false write it";
                 self.context.session.note(&format!("{}: {text}", self.context.name));
             }
-            table = self.schemas.without_descriptions(table, self.dynamic.is_some())?;
+            table = self.schemas.without_descriptions(table, dynamic.is_some())?;
         }
         if self.streams {
             self.outflow.write(table, self.inputs[input].declared.clone())
@@ -200,22 +215,20 @@ impl Writing {
                 for (input, table) in (0..inputs).flat_map(|input| group.tables(input).map(move |table| (input, table)))
                 {
                     let table = keep_columns(&table?, |own| ![LAYER_NAME, SCHEMA_NAME].contains(&own.name.as_str()))?;
-                    self.keep(input, &layer, self.schema_name.as_ref().map(|_| schema_name.clone()), table)?;
+                    let schema_name = self.inputs[input].settings.schema_name.as_ref().map(|_| schema_name.clone());
+                    self.keep(input, &layer, schema_name, table)?;
                 }
                 Ok(())
             },
         )?;
-        self.add_layers_without_features()?;
+        if !self.skips_empty_layers {
+            self.add_layers_without_features()?;
+        }
         let schemas = self.schema_of_each_layer()?;
         self.outflow.write_spooled(&self.held, |layer| schemas.get(layer).cloned())?;
         let written = self.outflow.finish()?;
         match &written {
-            Some(written) => {
-                _ = context
-                    .totals
-                    .written
-                    .fetch_add(written.layers().iter().map(|(_, rows)| rows).sum(), Ordering::Relaxed)
-            }
+            Some(written) => written.layers().iter().for_each(|(layer, rows)| context.totals.add_written(layer, *rows)),
             None => context.warn(
                 &format!("no feature came, so {} is not written", path_without_password(&self.path).display()),
                 0,
@@ -229,7 +242,7 @@ impl Writing {
         let used = Vec::from_iter(self.layers.iter().filter_map(|(layer, from)| self.schemas.describing(layer, from)));
         let unused = self.schemas.among_data().filter(|(_, schema)| !used.contains(&schema));
         let described = unused.filter_map(|(input, schema)| match &self.inputs[*input] {
-            Input { layer: None, .. } => Some((*input, schema.name.clone())),
+            own if own.settings.layer.is_none() => Some((*input, schema.name.clone())),
             own => Some((*input, own.fixed_name()?)),
         });
         let inputs = self.inputs.iter().enumerate();
@@ -249,34 +262,22 @@ impl Writing {
             if schemas.contains_key(layer) {
                 continue;
             }
-            let (from, declared) = (&self.layers[layer], self.inputs[self.layers[layer].input].declared.clone());
-            let schema = match self.schemas.describing(layer, from) {
-                Some(described) => Some(Arc::new(extended(
-                    schema_for_format(described, &self.format, &self.context.formats)?,
-                    declared,
-                ))),
-                None if self.dynamic == Some(true) && declared.is_none() && self.schemas.has_rows(layer) => {
+            let from = &self.layers[layer];
+            let (own, is_dynamic) = (&self.inputs[from.input], self.dynamic_for(from.input) == Some(true));
+            // Where a layer asks for a schema itself, what it declares is only a part.
+            let needs_one = own.settings.dynamic.unwrap_or(is_dynamic && own.declared.is_none());
+            let schema = match self.schemas.describing(layer, from).filter(|_| own.settings.dynamic != Some(false)) {
+                Some(described) => {
+                    let schema = schema_for_format(described, &self.format, &self.context.formats)?;
+                    Some(Arc::new(own.extended(schema, &self.format)))
+                }
+                None if needs_one && self.schemas.has_rows(layer) => {
                     return Err(self.schemas.none_for(layer, from));
                 }
-                None => declared,
+                None => own.declared.clone(),
             };
             schemas.insert(layer.clone(), schema);
         }
         Ok(schemas.into_iter().filter_map(|(layer, schema)| Some((layer, schema?))).collect())
     }
-}
-
-/// What the writer itself declares adds to a dynamic schema, and wins over it.
-fn extended(mut schema: Schema, declared: Option<Arc<Schema>>) -> Schema {
-    let Some(declared) = declared else { return schema };
-    for attribute in &declared.attributes {
-        match schema.attributes.iter_mut().find(|own| own.name == attribute.name) {
-            Some(own) => own.clone_from(attribute),
-            None => schema.attributes.push(attribute.clone()),
-        }
-    }
-    if !matches!(declared.geometries, Geometries::AsTheyCome) {
-        schema.geometries = declared.geometries.clone();
-    }
-    schema
 }

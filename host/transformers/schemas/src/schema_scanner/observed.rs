@@ -46,12 +46,13 @@ impl Observed {
     }
 
     /// `None` if there has been no value.
-    pub fn fme_type(&self, typing: Typing) -> Option<FmeType> {
+    pub fn fme_type(&self, settings: &SchemaScanner) -> Option<FmeType> {
         let attribute = (!self.guess.is_blank()).then(|| self.guess.attribute("", Mixed::Text))?;
         let width = self.before_point + if self.after_point > 0 { 1 + self.after_point } else { 0 };
         let holds = |most: i64| self.integers.is_some_and(|(low, high)| -most - 1 <= low && high <= most);
-        Some(match (typing, fme_type_of(&attribute)) {
-            (Typing::Explicit, FmeType::Buffer) => FmeType::Varchar(self.characters),
+        let has_width = settings.text_widths.unwrap_or(settings.types == Typing::Explicit);
+        Some(match (settings.types, fme_type_of(&attribute)) {
+            (_, FmeType::Buffer) if has_width => FmeType::Varchar(self.characters),
             (Typing::Explicit, _) if attribute.data_type.is_numeric() && width <= MOST_DECIMAL_WIDTH => {
                 FmeType::Decimal(width, self.after_point)
             }
@@ -64,8 +65,9 @@ impl Observed {
 }
 
 fn detect(text: &str, settings: &SchemaScanner) -> Option<Value<'static>> {
-    let number =
-        || parse_integer(text.as_bytes()).map(Value::Integer).or_else(|| parse_real(text.as_bytes()).map(Value::Real));
+    let zeros = text.as_bytes().windows(2).take_while(|pair| pair[0] == b'0' && pair[1].is_ascii_digit()).count();
+    let digits = &text.as_bytes()[if settings.leading_zeros { zeros } else { 0 }..];
+    let number = || parse_integer(digits).map(Value::Integer).or_else(|| parse_real(digits).map(Value::Real));
     let kinds = [ValueKind::Date, ValueKind::DateTime, ValueKind::Time];
     let moment = || kinds.into_iter().find_map(|kind| Value::parse(text, kind)).map(Value::into_owned);
     settings.detect_numbers.then(number).flatten().or_else(|| settings.detect_dates.then(moment).flatten())

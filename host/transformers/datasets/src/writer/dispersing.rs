@@ -1,0 +1,109 @@
+//! Takes a writer's features to its one dataset, or to that which each of them names.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use arrow_array::StringArray;
+use arrow_buffer::BooleanBuffer;
+use geoferry_data::{Error, Result, Table};
+use geoferry_engine::Written;
+use geoferry_expr::{AttributePath, as_text};
+use geoferry_formats::RowOrigin;
+use geoferry_graph::Context;
+use geoferry_tables::{Grouping, keep_columns, keep_rows, with_array};
+
+use super::schemas::schema_rows;
+use super::writing::Writing;
+use super::{SCHEMAS, Writer};
+
+/// The column that rows have while they are sorted into their datasets. No attribute can have this name.
+const DATASET: &str = "\0dataset";
+
+pub(crate) struct Dispersing {
+    pub context: Context,
+    settings: Arc<Writer>,
+    way: Way,
+}
+
+enum Way {
+    One(Box<Writing>),
+    /// Every dataset gets all the schema features, each by its input.
+    Several {
+        features: Box<Grouping>,
+        schemas: Vec<(usize, Table)>,
+    },
+}
+
+impl Dispersing {
+    pub fn start(settings: Arc<Writer>, context: &Context) -> Result<Self> {
+        let way = if settings.fan_out.is_some() {
+            let (by, inputs) = ([AttributePath::parse(DATASET)], settings.layer_settings().len());
+            let features = Box::new(Grouping::new(&context.session, &context.memory, &by, inputs));
+            Way::Several { features, schemas: Vec::new() }
+        } else {
+            Way::One(Box::new(Writing::start(&settings, context, &settings.dataset.0)?))
+        };
+        Ok(Self { context: context.clone(), settings, way })
+    }
+
+    /// The dataset, or the folder of the datasets.
+    pub fn path(&self) -> Result<PathBuf> {
+        self.context.locate(&self.settings.dataset.0)
+    }
+
+    pub fn write(&mut self, input: usize, mut table: Table) -> Result<()> {
+        let (features, schemas, name) = match (&mut self.way, &self.settings.fan_out) {
+            (Way::Several { features, schemas }, Some(name)) => (features, schemas, name),
+            (Way::One(writing), _) => return writing.write(input, table),
+            (Way::Several { .. }, None) => return Err(Error::bug("internal error: there is nothing to fan out by")),
+        };
+        let own = input.checked_sub(SCHEMAS + 1).and_then(|index| self.settings.layers.0[index].1.dynamic);
+        let describes = match own.or(self.settings.dynamic) {
+            Some(false) if input != SCHEMAS => BooleanBuffer::new_unset(table.rows()),
+            _ => schema_rows(input, &table)?,
+        };
+        if describes.count_set_bits() > 0 {
+            schemas.push((input, keep_rows(table.clone(), describes.clone())?));
+            table = keep_rows(table, !&describes)?;
+        }
+        let names = name.evaluate(&table, &self.context.session)?;
+        let names = names.cells()?;
+        let names = Vec::from_iter((0..table.rows()).map(|row| as_text(&names.get(row)).replace('\\', "/")));
+        let leaves = |name: &String| Path::new(name).components().any(|part| part == Component::ParentDir);
+        if let Some(row) = names.iter().position(|name| name.trim().is_empty() || leaves(name)) {
+            let message = format!("fan_out gives \"{}\", which names no dataset within the folder", names[row]);
+            return Err(RowOrigin::place_in(&table, Error::data(message), Some(row)));
+        }
+        if names.is_empty() {
+            return Ok(());
+        }
+        features.push(input, with_array(&table, DATASET, StringArray::from(names))?)
+    }
+
+    /// The first phase. `keep` is given each dataset that something was written to.
+    pub fn complete(self, mut keep: impl FnMut(PathBuf, Written)) -> Result<()> {
+        let Self { context, settings, way } = self;
+        let mut complete = |writing: Writing| {
+            let path = writing.path.clone();
+            writing.complete().map(|written| written.into_iter().for_each(|written| keep(path.clone(), written)))
+        };
+        let (features, schemas) = match way {
+            Way::One(writing) => return complete(*writing),
+            Way::Several { features, schemas } => (features, schemas),
+        };
+        let folder = if settings.dataset.0.is_empty() { "." } else { &settings.dataset.0 };
+        if folder.to_lowercase().ends_with(".zip") {
+            return Err(Error::unsupported("datasets cannot fan out into an archive; name a folder").in_file(folder));
+        }
+        features.for_each(|group| {
+            let mut writing = Writing::start(&settings, &context, &format!("{folder}/{}", group.key()[0].1))?;
+            schemas.iter().try_for_each(|(input, table)| writing.write(*input, table.clone()))?;
+            for input in 0..settings.layers.0.len() + SCHEMAS + 1 {
+                for table in group.tables(input) {
+                    writing.write(input, keep_columns(&table?, |attribute| attribute.name != DATASET)?)?;
+                }
+            }
+            complete(writing)
+        })
+    }
+}
