@@ -1,6 +1,7 @@
 mod ranked;
 mod results;
 mod running;
+mod text_bounds;
 
 use std::sync::Arc;
 
@@ -52,6 +53,9 @@ struct Wanted {
     statistic: Statistic,
     /// The result's name, if not the usual one.
     name: Option<String>,
+    /// For `min` and `max`: compares the values letter by letter.
+    #[serde(default)]
+    as_text: bool,
 }
 
 impl Transformer for StatisticsCalculator {
@@ -59,6 +63,9 @@ impl Transformer for StatisticsCalculator {
     const OUTPUTS: &[&str] = &["Summary", "Complete", "Cumulative"];
 
     fn check(&self, _: &Catalogue) -> Result<()> {
+        if self.results.iter().any(|own| own.as_text && !matches!(own.statistic, Statistic::Min | Statistic::Max)) {
+            return Err(mistake_in("results", "as_text goes with min and max"));
+        }
         let empty = [("attributes", self.attributes.len()), ("statistics", self.statistics.len())];
         let has_only_results = !self.results.is_empty() && empty.iter().all(|(_, count)| *count == 0);
         empty
@@ -83,7 +90,7 @@ impl Stateful for StatisticsCalculator {
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
         let (analysed, wanted) = self.wanted();
-        let ranked = wanted.iter().map(|own| own.statistic).find(|own| own.needs_all_values());
+        let ranked = wanted.iter().find(|own| own.as_text || own.statistic.needs_all_values()).map(|own| own.statistic);
         if let Some(statistic) = ranked.filter(|_| context.is_linked(CUMULATIVE)) {
             return Err(Error::unsupported(format!("the port Cumulative cannot give the {}", statistic.name())));
         }
@@ -173,7 +180,7 @@ impl StatisticsCalculator {
     fn wanted(&self) -> (Vec<AttributePath>, Vec<Wanted>) {
         let mut wanted = Vec::new();
         for attribute in &self.attributes {
-            let usual = |&statistic| Wanted { attribute: attribute.clone(), statistic, name: None };
+            let usual = |&statistic| Wanted { attribute: attribute.clone(), statistic, name: None, as_text: false };
             wanted.extend(self.statistics.iter().map(usual));
         }
         wanted.extend(self.results.iter().cloned());

@@ -54,3 +54,12 @@ pub(crate) fn check_published(context: &Context, name: &str) -> Result<()> {
     }
     Ok(())
 }
+
+/// For a job or a program that is given these values, and may open any file besides.
+pub(crate) fn check_visible<'a>(context: &Context, values: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    if context.datasets().unpublished.is_empty() {
+        return Ok(());
+    }
+    context.warn("what it runs does not see what a FeatureWriter of this job has written", 0);
+    values.into_iter().filter(|value| !value.is_empty()).try_for_each(|value| check_published(context, value))
+}

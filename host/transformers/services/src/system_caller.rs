@@ -7,7 +7,7 @@ use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::initiator::Initiator;
+use crate::initiator::{Initiator, check_visible};
 
 /// Runs a command for each feature, and waits for it. The job needs `--allow-scripts`.
 ///
@@ -59,6 +59,7 @@ impl State for Calling {
         for feature in Initiator::each(&table, context) {
             let mut feature = feature?;
             let arguments = settings.arguments.iter().map(|value| feature.text(value)).collect::<Result<Vec<_>>>()?;
+            check_visible(context, &arguments)?;
             let mut shell = Command::new("sh");
             shell.args(["-c", &settings.command, "sh"]).args(arguments).current_dir(context.folder.join("."));
             let status = shell.stdin(Stdio::null()).stdout(std::io::stderr()).status();

@@ -6,7 +6,7 @@ use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, State, Stateful, Tra
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::initiator::{Initiator, check_published};
+use crate::initiator::{Initiator, check_visible};
 
 const SUCCEEDED: usize = 0;
 const FAILED: usize = 1;
@@ -66,12 +66,9 @@ impl State for Running {
         for feature in Initiator::each(&table, context) {
             let (mut feature, mut parameters) = (feature?, Vec::new());
             for (name, value) in &settings.parameters.0 {
-                let value = feature.text(value)?;
-                if !value.is_empty() {
-                    check_published(context, &value)?;
-                }
-                parameters.push((name.clone(), value));
+                parameters.push((name.clone(), feature.text(value)?));
             }
+            check_visible(context, parameters.iter().map(|(_, value)| value))?;
             *jobs += 1;
             let workspace = context.locate(&feature.text(&settings.workspace.0)?)?;
             let Err(error) = context.run_job(&workspace, &parameters) else {

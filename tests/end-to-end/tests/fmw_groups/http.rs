@@ -107,3 +107,11 @@ fn a_named_connection_is_refused() {
     let connection = [("HTTP_AUTH_GROUP", "YES"), ("AUTH_METHOD", "Web Connection"), ("AUTH_NAMED_CONNECTION", "mine")];
     caller(&recorder().0, "GET", &connection).input("", "a\n1\n").check().exits(3).says("named web connection");
 }
+
+#[test]
+fn the_old_fetcher_has_its_headers_in_lines() {
+    let (url, requests) = recorder();
+    let parameters = [("TARGET_URL", &*url), ("REQUEST_HEADER", "A:1<lf>B:<space>2"), ("TARGET_ATTR", "body")];
+    assert_eq!(FmwTrial::of("HTTPFetcher", 3, &parameters).input("", "n\n1\n").outputs(["OUTPUT"]), ["n,body\n1,é\n"]);
+    assert!(requests.try_recv().unwrap().contains("a: 1\r\nb: 2\r\n"));
+}

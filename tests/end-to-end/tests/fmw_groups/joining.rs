@@ -85,3 +85,16 @@ fn a_joiner_names_attributes_and_gives_every_pair() {
     let [joined] = trial.input("LEFT", "canton code\nBE\nGR\n").input("RIGHT", CANTONS).outputs(["JOINED"]);
     assert_eq!(joined, "canton code,code,title\nBE,BE,Berne\nBE,BE,Bern\nGR,,\n");
 }
+
+#[test]
+fn a_list_takes_all_suppliers_without_being_told() {
+    let list =
+        [("JOIN_KEYS", &*by_code()), ("PROCESS_DUPS", "NO"), ("GENERATE_LIST_GROUP", "YES"), ("LIST_NAME", "all")];
+    let exploder = [("LIST_ATTR", "all{}"), ("ATTR_CONFLICT_RES", "Use List Attribute Values")];
+    let trial = merger(18, &list).with(|workspace| {
+        let workspace = workspace.transformer("parts", "ListExploder", 6, &exploder).link("subject.MERGED", "parts");
+        workspace.csv_writer("rows", "out").link("parts.ELEMENTS", "rows")
+    });
+    trial.run(&[]).succeeds();
+    assert_eq!(column(&trial.written("rows"), "title"), "Berne Bern Zug");
+}

@@ -1,6 +1,7 @@
 //! The transformers that sort, join, summarise and compare, and those that call databases, servers and programs.
 
 mod comparing;
+mod databases;
 mod http;
 mod joining;
 mod programs;

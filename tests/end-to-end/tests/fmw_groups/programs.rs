@@ -36,7 +36,7 @@ fn a_workspace_that_runs_itself_is_stopped() {
     Trial::of("WorkspaceRunner", "workspace = 'job.toml'")
         .input("Input", "a\n1\n")
         .run(&["Failed"])
-        .fails()
+        .exits(2)
         .says("deep");
 }
 
@@ -46,7 +46,7 @@ fn an_unsupported_child_is_reported() {
         FmwTrial::of("WorkspaceRunner", 5, &[("WORKSPACE_FILE", "child.fmw"), ("BLOCKING", "Yes")]).input("", "a\n1\n");
     trial.check().succeeds();
     trial.scratch.write("child.fmw", Fmw::new().transformer("odd", "Teleporter", 1, &[]).text());
-    trial.run(&["FAILED"]).exits(3).says("Teleporter");
+    trial.run(&["FAILED"]).fails().says("Teleporter");
     trial.check().exits(3).says("Teleporter");
 }
 
@@ -59,7 +59,7 @@ fn values_stay_text_in_a_command() {
     const VALUE: &str = "a'; touch made; `touch made` $(touch made)  *";
     let command = r#"printf '%s\n' @Value(v) "<@Value(v)>" '(@Value(v))' > said.txt; exit 4"#;
     let trial = caller(command).input("", &format!("id,v\n1,{VALUE}\n"));
-    trial.run(&["OUTPUT"]).fails().says("--allow-scripts");
+    trial.run(&["OUTPUT"]).exits(2).says("--allow-scripts");
     assert!(!trial.scratch.exists("said.txt"));
     let trial = trial.with_options(&["--allow-scripts"]);
     assert_eq!(column(&trial.outputs(["OUTPUT"])[0], "code"), "4");
@@ -78,4 +78,15 @@ fn a_failure_that_no_attribute_takes_is_a_warning() {
 fn commands_from_data_and_for_windows_are_refused() {
     caller("@Value(command)").input("", "a\n1\n").check().exits(3).says("comes from an attribute");
     caller("copy a.txt b.txt").input("", "a\n1\n").check().exits(3).says("for Windows");
+}
+
+#[test]
+fn a_job_is_not_given_a_file_that_is_yet_to_be_published() {
+    let scratch = geoferry_testkit::Scratch::new();
+    scratch.write("in.csv", "a\n1\n");
+    let workspace = "[readers.in]\ndataset = 'in.csv'\n\
+                     [transformers.save]\ntype = 'FeatureWriter'\ninput = 'in'\ndataset = 'saved.csv'\n\
+                     [transformers.run]\ntype = 'WorkspaceRunner'\ninput = 'save.Summary'\nworkspace = 'child.toml'\n\
+                     parameters = { SOURCE = 'saved.csv' }";
+    scratch.run_workspace(workspace, &[]).fails().says("a FeatureWriter of this job writes it");
 }

@@ -96,8 +96,8 @@ fn statistics_have_the_names_of_their_version() {
     let old = |prepending| [("STATS_ATTRS", "size"), ("MIN_ATTR", "_min"), ("PREPEND_ATTR_NAME_CHOICE", prepending)];
     assert_eq!(summary(7, &old("For multiple results only")), "_min\n2\n");
     assert_eq!(summary(8, &old("For all results")), "size._min\n2\n");
-    let lexical = FmwTrial::of("StatisticsCalculator", 11, &[("FEAT_STATS", "id,LEXICAL,MIN")]);
-    lexical.input("", ROWS).check().exits(3).says("LEXICAL");
+    let lexical = [("CALCULATION_MODE", "PER_ATTR"), ("FEAT_STATS", "size,LEXICAL,MIN,MAX"), ("GROUP_BY", "kind")];
+    assert_eq!(summary(11, &lexical), "kind,size.min,size.max\nx,10,2\ny,9,9\n");
 }
 
 #[test]

@@ -74,9 +74,12 @@ fn feature_merger(node: &Node<'_>) -> Outcome<Translation> {
         mirrored(node, "GEOM_TYPE", &[("Build Aggregates", ()), ("Aggregates", ())])?;
     }
     let list = shared::list(node)?;
-    if !list.name.is_null() && !process_duplicates {
-        return Err(node.gap("a list without Process Duplicate Suppliers"));
+    let has_only_list = !list.name.is_null() && !process_duplicates;
+    if has_only_list && take != "attributes" {
+        return Err(node.gap("geometry and a list without Process Duplicate Suppliers"));
     }
+    // A list takes all suppliers, whatever the check box says.
+    let process_duplicates = process_duplicates || has_only_list;
     // Suppliers First only saves memory, and requestors always keep their order across the ports.
     node.flag("SUPPLIERS_FIRST")?;
     shared::keeps_order_across_ports(node)?;
@@ -101,6 +104,7 @@ fn feature_merger(node: &Node<'_>) -> Outcome<Translation> {
     });
     Ok(Translation::new("FeatureMerger", with(keys, settings))
         .output("NOT_MERGED", "UnmergedRequestor")
+        .output("DUPLICATE_SUPPLIER", "DuplicateSupplier")
         .output("REFERENCED", "UsedSupplier")
         .output("UNREFERENCED", "UnusedSupplier"))
 }

@@ -53,7 +53,11 @@ fn duplicate_filter(node: &Node<'_>) -> Outcome<Translation> {
     let consecutive = mirrored(node, "INPUT_ORDERED_CHOICE", &[("yes", true), ("no", false)])? == Some(true);
     // Features always keep their order across the ports.
     shared::keeps_order_across_ports(node)?;
-    let settings = json!({ "keys": node.attributes("KEYATTR")?, "consecutive": consecutive.then_some(true) });
+    let keys = node.attributes("KEYATTR")?;
+    if keys.is_empty() {
+        return Err(node.gap("no key attribute is chosen"));
+    }
+    let settings = json!({ "keys": keys, "consecutive": consecutive.then_some(true) });
     Ok(Translation::new("DuplicateFilter", settings))
 }
 

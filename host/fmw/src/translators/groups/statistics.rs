@@ -63,7 +63,8 @@ fn with_a_parameter_each(node: &Node<'_>) -> Outcome<Translation> {
 fn with_a_table(node: &Node<'_>) -> Outcome<Translation> {
     node.require("ADV_GROUP", &["NO"])?;
     node.require("ATTR_ACCUM_MODE", &["None"])?;
-    node.require("CALCULATION_MODE", &["NUMERIC", "PER_ATTR"])?;
+    let modes = [("", Some(false)), ("NUMERIC", Some(false)), ("LEXICAL", Some(true)), ("PER_ATTR", None)];
+    let are_all_text = node.choice("CALCULATION_MODE", &modes)?;
     let (table, suffixes) = (node.resolved("FEAT_STATS")?, node.resolved("STATISTIC_SUFFIX_RENAME_MAP")?);
     let rows = Vec::from_iter(table.split(';').filter(|row| !row.is_empty()));
     let suffixes = Vec::from_iter(suffixes.split([',', ';']));
@@ -73,9 +74,17 @@ fn with_a_table(node: &Node<'_>) -> Outcome<Translation> {
     for row in rows {
         let mut cells = row.split(',');
         let attribute = values::text(cells.next().unwrap_or_default());
-        for word in cells.filter(|cell| !matches!(*cell, "" | "<Unused>" | "NUMERIC_MODE")) {
+        let is_text = are_all_text.unwrap_or_else(|| cells.clone().any(|cell| cell == "LEXICAL"));
+        for word in cells.filter(|cell| !matches!(*cell, "" | "<Unused>" | "NUMERIC_MODE" | "LEXICAL")) {
             let known = STATISTICS.iter().find(|(_, own, _)| *own == word);
             let (statistic, ..) = known.ok_or_else(|| node.gap("this statistic or mode").with(word))?;
+            let as_text = match word {
+                "MIN" | "MAX" if is_text => Some(true),
+                _ if is_text && !matches!(word, "COUNT" | "VALUE_COUNT") => {
+                    return Err(node.gap("this statistic of text").with(word));
+                }
+                _ => None,
+            };
             let renamed =
                 suffixes.as_chunks().0.iter().find(|[own, _]| *own == word).map(|[_, name]| values::text(name));
             let name = match renamed {
@@ -83,7 +92,7 @@ fn with_a_table(node: &Node<'_>) -> Outcome<Translation> {
                 None if !prepends => return Err(node.gap("a statistic without a name").with(word)),
                 name => name,
             };
-            results.push(json!({ "attribute": attribute, "statistic": statistic, "name": name }));
+            results.push(json!({ "attribute": attribute, "statistic": statistic, "name": name, "as_text": as_text }));
         }
     }
     translation(node, results)

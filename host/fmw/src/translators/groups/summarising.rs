@@ -111,5 +111,5 @@ fn list_exploder(node: &Node<'_>) -> Outcome<Translation> {
         "conflict": merging.conflict,
         "not_found_port": (node.version <= 4).then_some(true),
     });
-    Ok(Translation::new("ListExploder", settings).output("LIST_FOUND", "Elements"))
+    Ok(Translation::new("ListExploder", settings).output("LIST_FOUND", "Elements").output("NOT_FOUND", "NotFound"))
 }

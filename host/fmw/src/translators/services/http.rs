@@ -28,9 +28,39 @@ pub(super) const HTTP_CALLER: Translator = Translator {
     translate: http_caller,
 };
 
+pub(super) const HTTP_FETCHER: Translator = Translator {
+    fme_type: "HTTPFetcher",
+    versions: 3..=3,
+    editor_only: &["PROXY_AUTH_METHOD"],
+    translate: http_fetcher,
+};
+
+/// The forerunner of the HTTPCaller, whose headers are lines such as `name: value`.
+fn http_fetcher(node: &Node<'_>) -> Outcome<Translation> {
+    let header = |line: &str| {
+        let (name, value) = line.split_once(':').ok_or_else(|| node.gap("a header without a value"))?;
+        Ok(json!({ "name": values::expression(name, node.macros)?, "value": values::expression(value, node.macros)? }))
+    };
+    let lines = node.raw("REQUEST_HEADER").split("<lf>").filter(|line| !line.is_empty());
+    let mut settings = common(node, "get")?;
+    settings["headers"] = lines.map(header).collect::<Outcome<_>>()?;
+    node.inactive(&["AUTH_METHOD", "AUTH_PASSWORD"]);
+    if !node.raw("AUTH_USERNAME").is_empty() {
+        credentials(node, &mut settings)?;
+    }
+    Ok(Translation::new("HTTPCaller", settings))
+}
+
 fn http_caller(node: &Node<'_>) -> Outcome<Translation> {
     let methods = ["get", "head", "post", "put", "patch", "delete", "options"];
     let method = node.choice("HTTP_METHOD", &methods.map(|method| (method, method)))?;
+    let mut settings = common(node, method)?;
+    authentication(node, &mut settings)?;
+    upload(node, &mut settings)?;
+    Ok(Translation::new("HTTPCaller", settings))
+}
+
+fn common(node: &Node<'_>, method: &str) -> Outcome<Value> {
     let mut redirects = vec![("Yes", true), ("FOLLOW_WITH_GET", true), ("No", false), ("DO_NOT_FOLLOW", false)];
     redirects.extend(matches!(method, "get" | "head").then_some(("FOLLOW_WITH_ORIGINAL_METHOD", true)));
     let usual = [
@@ -61,10 +91,7 @@ fn http_caller(node: &Node<'_>) -> Outcome<Translation> {
         let (requests, seconds) = (node.text("RATE_LIMIT_MAX_REQUESTS")?, node.text("RATE_LIMIT_INTERVAL_IN_SECONDS")?);
         settings["rate_limit"] = json!({ "requests": requests, "seconds": seconds });
     }
-    authentication(node, &mut settings)?;
-    upload(node, &mut settings)?;
-    response(node, &mut settings)?;
-    Ok(Translation::new("HTTPCaller", settings))
+    response(node, &mut settings).map(|()| settings)
 }
 
 /// Rows such as `name;value`. A gap shows none of them, as they may hold keys.
@@ -86,6 +113,10 @@ fn authentication(node: &Node<'_>, settings: &mut Value) -> Outcome<()> {
     if !node.raw("AUTH_NAMED_CONNECTION").is_empty() {
         return Err(node.gap("a named web connection"));
     }
+    credentials(node, settings)
+}
+
+fn credentials(node: &Node<'_>, settings: &mut Value) -> Outcome<()> {
     node.require("AUTH_METHOD", &["Basic"])?;
     node.require("AUTH_METHOD_TYPE", &["Basic"])?;
     if node.raw("AUTH_PASSWORD").contains("fme_decrypt") {
