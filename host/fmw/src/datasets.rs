@@ -5,6 +5,7 @@ mod columns;
 pub mod connection;
 pub mod embedded;
 mod feature_type;
+mod file_copy;
 mod format;
 mod formats;
 mod mentions;

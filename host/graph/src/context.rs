@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use geoferry_catalogue::Catalogue;
-use geoferry_data::{Error, Result, Table};
+use geoferry_data::{Error, Result, Table, Value};
 use geoferry_formats::{Mode, Session};
 use geoferry_tables::Memory;
 use serde::Deserialize;
@@ -109,6 +109,10 @@ pub struct Environment {
     /// In a 1Exchange job, where results go. What is written elsewhere is an upload, and must be one transaction.
     pub delivery_folder: Option<PathBuf>,
     pub totals: Totals,
+    /// What VariableSetters have set.
+    pub variables: Mutex<HashMap<String, Value<'static>>>,
+    /// The next number of each Counter that has a name.
+    pub counters: Mutex<HashMap<String, i64>>,
     datasets: Mutex<Datasets>,
     publications: Mutex<Vec<Publication>>,
 }
@@ -128,6 +132,8 @@ impl Environment {
             observer: None,
             delivery_folder: None,
             totals: Totals::default(),
+            variables: Mutex::default(),
+            counters: Mutex::default(),
             datasets: Mutex::default(),
             publications: Mutex::default(),
         }

@@ -55,7 +55,8 @@ impl JobFile {
         }
         let records = Records::new(&arguments.records, &arguments.job, started)?;
         let (metadata, delivery_folder) = exchange.map(|own| (own.metadata, own.output_folder)).unzip();
-        let outside = Outside { given: arguments.macros.clone(), metadata, ..Outside::default() };
+        let given = arguments.macros.clone();
+        let outside = Outside { given, metadata, is_checking: false, passes_over_unknown: arguments.is_inner };
         let error = match Kind::load(&arguments, outside) {
             Ok(kind) => return Ok(Self { kind, arguments, delivery_folder, started }),
             Err(error) => error,
@@ -101,6 +102,9 @@ impl JobFile {
                 Err(error) => (Err(error), Counts::default(), Default::default()),
             },
             Kind::Workspace(workspace) => {
+                for name in &workspace.passed_over {
+                    session.warn(&format!("there is no parameter {name}, so its value is not used"), 0);
+                }
                 let environment = Arc::new(self.environment(workspace, job, &records));
                 let outcome = self.run_workspace(workspace, &environment, &mut records, log.as_ref());
                 session.reword_notices(in_workspace_terms);

@@ -45,6 +45,10 @@ pub struct RunArguments {
 
     #[command(flatten)]
     pub(crate) records: RecordArguments,
+
+    /// Another job runs this one, and may give it values that it has no parameters for.
+    #[arg(skip)]
+    pub(crate) is_inner: bool,
 }
 
 fn macro_definition(text: &str) -> Result<(String, String), &'static str> {
@@ -70,6 +74,6 @@ impl RunArguments {
     pub(crate) fn for_inner(&self, job: &Path, parameters: &[(String, String)]) -> Self {
         let (job, macros, path_map) = (job.to_owned(), parameters.to_vec(), self.path_map.clone());
         let Self { allow_scripts, mode, allow_loss, .. } = *self;
-        Self { job, macros, path_map, allow_scripts, mode, allow_loss, ..Self::default() }
+        Self { job, macros, path_map, allow_scripts, mode, allow_loss, is_inner: true, ..Self::default() }
     }
 }

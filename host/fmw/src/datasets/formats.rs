@@ -8,6 +8,7 @@ mod geojson;
 mod geopackage;
 mod mapinfo;
 mod markup;
+mod plain;
 mod postgis;
 mod shapefile;
 mod sqlite;
@@ -25,6 +26,7 @@ pub(super) fn all() -> impl Iterator<Item = &'static Format> {
         geopackage::FORMATS,
         mapinfo::FORMATS,
         markup::FORMATS,
+        plain::FORMATS,
         postgis::FORMATS,
         shapefile::FORMATS,
         sqlite::FORMATS,

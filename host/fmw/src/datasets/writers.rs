@@ -92,6 +92,9 @@ impl Job<'_> {
         if types.is_empty() {
             return;
         }
+        if dataset.get("FORMAT") == "FILECOPY" {
+            return self.add_file_copy(dataset, &types);
+        }
         let before = self.made.gaps.len();
         let parts = self.writer(dataset, &types).map_err(|gap| self.report(dataset, [gap])).unwrap_or_default();
         if self.made.gaps.len() > before {

@@ -2,6 +2,7 @@
 
 mod feature_reader;
 mod feature_writer;
+mod file_copier;
 mod lookup_table;
 mod reader;
 mod schema_from_table;
@@ -24,8 +25,11 @@ pub const WRITER: Spec = Spec::stateful::<writer::Writer>();
 pub const SCHEMA_READERS: &[Spec] =
     &[Spec::stateful::<schema_reader::SchemaReader>(), Spec::stateful::<schema_from_table::SchemaFromTable>()];
 
-pub const TRANSFORMERS: &[Spec] =
-    &[Spec::stateful::<feature_reader::FeatureReader>(), Spec::stateful::<feature_writer::FeatureWriter>()];
+pub const TRANSFORMERS: &[Spec] = &[
+    Spec::stateful::<feature_reader::FeatureReader>(),
+    Spec::stateful::<feature_writer::FeatureWriter>(),
+    Spec::stateful::<file_copier::FileCopier>(),
+];
 
 /// The output for schema features.
 pub const SCHEMA: &str = "<Schema>";
