@@ -8,8 +8,9 @@ use super::ports::Ports;
 use super::{Counterpart, Document, origin_of, stored};
 use crate::custom::Blueprint;
 use crate::element::Element;
-use crate::flow::{Item, typed};
+use crate::flow::{Item, Wire, typed};
 use crate::gap::{Gap, Outcome};
+use crate::import::Origin;
 use crate::node::Node;
 use crate::translator::Translation;
 use crate::translators;
@@ -18,8 +19,6 @@ const EMBEDDED: &str = "SubDocumentTransformer";
 /// Of the transformers that we know, those that give features without getting any have a name that ends so.
 const SOURCE: &str = "Creator";
 const NO_SOURCES: &[&str] = &["AttributeCreator", "VertexCreator"];
-/// They need features whether or not there is a translator for them.
-const CALLERS: &[&str] = &["PythonCaller", "TclCaller", "RCaller"];
 
 impl Document<'_> {
     pub(super) fn add_transformers(&mut self) {
@@ -30,11 +29,14 @@ impl Document<'_> {
             let (origin, id) = (origin_of(element), element.get("IDENTIFIER"));
             let mut item = Item::new("transformers", self.flow.name(&origin.name), origin, None);
             let mut ports = Ports::of(element, self.flow.items.len());
-            item.is_source = !targets.contains(id) && may_be_a_source(element.get("TYPE"));
+            item.is_source = !targets.contains(id) && self.may_be_a_source(&item.origin);
             if let Err(gap) = self.translate(element, &mut item, &mut ports) {
                 item.gaps.push(gap);
             }
+            let starts_itself = connections(element).any(|value| value == "*") && !targets.contains(id);
+            let creator = starts_itself.then(|| self.creator_for(&mut item));
             self.flow.add(item);
+            self.flow.items.extend(creator);
             self.counterparts.insert(id, Counterpart::Transformer(Box::new(ports)));
         }
     }
@@ -55,7 +57,10 @@ impl Document<'_> {
             return Ok(());
         }
         let translator = candidates.find(|own| own.versions.contains(&version)).ok_or_else(unknown_version)?;
-        let element = self.scope.inlined_node(element)?;
+        let mut element = self.scope.inlined_node(element)?;
+        if connections(&element).next().is_some() {
+            element.to_mut().children.retain(|child| !is_connection(child.get("PARM_NAME")));
+        }
         let node = Node::new(&element, &self.scope.macros, version);
         let Translation { kind, settings, inputs, outputs, before, after, is_at_end } = (translator.translate)(&node)?;
         item.gaps = node.unread(translator.editor_only);
@@ -84,10 +89,34 @@ impl Document<'_> {
         let section = self.importer.library.find(kind, version);
         Ok(Blueprint::linked(&section.unwrap_or_else(|| Err(Gap::new(format!("the transformer {kind}"))))?, kind))
     }
+
+    /// A transformer whose input is optional and has no link gets one blank feature.
+    fn creator_for(&mut self, item: &mut Item) -> Item {
+        let name = self.flow.name(&format!("{}_Creator", item.name));
+        item.wires.push(Wire { input: None, from: name.clone(), rank: 0 });
+        let settings = json!({ "instance_attribute": "", "start_order": self.importer.has_readers.then_some(-1) });
+        Item {
+            is_source: true,
+            ..Item::new("transformers", name, item.origin.clone(), Some(typed("Creator", settings)))
+        }
+    }
+
+    /// One that we do not know may be, unless FME has left it out of the body because nothing reaches it.
+    fn may_be_a_source(&self, Origin { name, kind, .. }: &Origin) -> bool {
+        if translators::all().any(|own| own.fme_type == kind) {
+            return kind.ends_with(SOURCE) && !NO_SOURCES.contains(&kind.as_str());
+        }
+        let (body, is_spelled_alike) =
+            (&self.file.body, name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'));
+        !is_spelled_alike || !body.contains("FACTORY_DEF") || body.contains(name.as_str())
+    }
 }
 
-/// One that we do not know may be.
-fn may_be_a_source(kind: &str) -> bool {
-    let is_known = CALLERS.contains(&kind) || translators::all().any(|own| own.fme_type == kind);
-    !is_known || kind.ends_with(SOURCE) && !NO_SOURCES.contains(&kind)
+/// The names of the parameters that tell whether an optional input has a link.
+fn is_connection(name: &str) -> bool {
+    name.starts_with("INPUT_PORT_") && name.ends_with("_CONNECTED")
+}
+
+fn connections(element: &Element) -> impl Iterator<Item = &str> {
+    element.children("XFORM_PARM").filter(|own| is_connection(own.get("PARM_NAME"))).map(|own| own.get("PARM_VALUE"))
 }
