@@ -64,9 +64,7 @@ impl Stateless for BoundsExtractor {
         let mut names = [&self.x, &self.y, &self.z].into_iter().flatten().enumerate();
         out.send(
             0,
-            names.try_fold(table, |table, (index, name)| {
-                with_reals(table, name, all.iter().map(|own| Some(own[index])))
-            })?,
+            names.try_fold(table, |table, (index, name)| with_reals(table, name, all.iter().map(|own| own[index])))?,
         )
     }
 }

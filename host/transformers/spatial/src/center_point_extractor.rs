@@ -1,4 +1,5 @@
 use geoferry_data::{Result, Table};
+use geoferry_geometry::Coordinate;
 use geoferry_graph::{Context, Outlet, REJECTED, Stateless, Transformer};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -53,11 +54,11 @@ impl Stateless for CenterPointExtractor {
         let center =
             |row| -> Result<_, Failure> { Ok(self.mode.of(table.wkb(row).ok_or(NO_CENTER)?)?.ok_or(NO_CENTER)?) };
         let mut rejections = Rejections::default();
-        let centers = (0..table.rows()).map(|row| rejections.note(row, center(row))).collect::<Result<Vec<_>>>()?;
-        let made = with_reals(table.clone(), &self.x, centers.iter().map(|own| own.map(|at| at.x)))?;
-        let made = with_reals(made, &self.y, centers.iter().map(|own| own.map(|at| at.y)))?;
-        let made =
-            with_reals(made, &self.z, centers.iter().map(|own| own.map(|at| if at.z.is_nan() { 0.0 } else { at.z })))?;
+        let noted = (0..table.rows()).map(|row| Ok(rejections.note(row, center(row))?.unwrap_or(Coordinate::EMPTY)));
+        let centers = noted.collect::<Result<Vec<_>>>()?;
+        let made = with_reals(table.clone(), &self.x, centers.iter().map(|at| at.x))?;
+        let made = with_reals(made, &self.y, centers.iter().map(|at| at.y))?;
+        let made = with_reals(made, &self.z, centers.iter().map(|at| if at.z.is_nan() { 0.0 } else { at.z }))?;
         rejections.send(&table, made, out)
     }
 }

@@ -4,14 +4,14 @@ use arrow_array::{ArrayRef, Float64Array, ListArray, StructArray};
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 use geoferry_data::{Attribute, Column, Result, Table};
+use geoferry_expr::{AttributePath, Values};
 use geoferry_geometry::{Coordinate, GeometryType};
 use geoferry_graph::{Context, Outlet, REJECTED, Stateless, Transformer};
-use geoferry_tables::with_column;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::geometry::{Flaw, Path, vertices_of};
-use crate::numbers::with_reals;
+use crate::numbers::{with_reals, with_some_reals};
 use crate::rewriting::{Failure, Rejections};
 
 /// Writes the coordinates of one vertex into attributes, or those of all into a list.
@@ -32,7 +32,7 @@ pub(crate) struct CoordinateExtractor {
     /// The attribute for the height.
     #[serde(default = "z")]
     z: String,
-    /// The height of a geometry that has none. Otherwise the attribute is missing, and a list has 0.
+    /// The height of a geometry that has none. Otherwise the attribute is not set, and a list has 0.
     default_z: Option<f64>,
     /// Instead of those attributes, a list with the members `x`, `y` and `z` for every vertex.
     list: Option<String>,
@@ -83,7 +83,8 @@ impl CoordinateExtractor {
         let mut column =
             Column::new(Arc::new(ListArray::try_new(field, offsets, items, Some(NullBuffer::new(is_filled.clone())))?));
         column.missing = Some(!&is_filled);
-        with_column(table, Attribute::new(name.trim_end_matches("{}"), column.values.data_type().clone()), column)
+        let attribute = Attribute::new("", column.values.data_type().clone());
+        AttributePath::parse(&format!("{}{{}}", name.trim_end_matches("{}"))).set(table, Values { attribute, column })
     }
 }
 
@@ -102,12 +103,12 @@ impl Stateless for CoordinateExtractor {
             return out.send(0, self.listed(&table, name)?);
         }
         let mut rejections = Rejections::default();
-        let chosen = (0..table.rows())
-            .map(|row| rejections.note(row, self.chosen(table.wkb(row))))
-            .collect::<Result<Vec<_>>>()?;
-        let made = with_reals(table.clone(), &self.x, chosen.iter().map(|own| own.map(|at| at.x)))?;
-        let made = with_reals(made, &self.y, chosen.iter().map(|own| own.map(|at| at.y)))?;
-        let made = with_reals(made, &self.z, chosen.iter().map(|own| own.map(|at| at.z).filter(|z| !z.is_nan())))?;
+        let noted = |row| Ok(rejections.note(row, self.chosen(table.wkb(row)))?.unwrap_or(Coordinate::EMPTY));
+        let chosen = (0..table.rows()).map(noted).collect::<Result<Vec<_>>>()?;
+        let made = with_reals(table.clone(), &self.x, chosen.iter().map(|at| at.x))?;
+        let made = with_reals(made, &self.y, chosen.iter().map(|at| at.y))?;
+        let heights = Float64Array::from_iter(chosen.iter().map(|at| Some(at.z).filter(|z| !z.is_nan())));
+        let made = with_some_reals(made, &self.z, heights, Some(chosen.iter().map(|at| at.z.is_nan()).collect()))?;
         rejections.send(&table, made, out)
     }
 }

@@ -14,7 +14,7 @@ use crate::rewriting::with_crs;
 
 /// Writes the geometry into an attribute, from which a GeometryReplacer can make it again.
 ///
-/// A feature without one gets an empty point, or GeoJSON's `null`. Numbers have the fewest digits that read back exactly.
+/// A feature without one gets an empty value. Numbers have the fewest digits that read back exactly.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GeometryExtractor {
@@ -26,6 +26,9 @@ pub(crate) struct GeometryExtractor {
     encoding: Encoding,
     /// The most decimal places in GeoJSON.
     decimals: Option<i8>,
+    /// A feature without geometry gets an empty point instead, for which a GeometryReplacer takes any geometry away.
+    #[serde(default)]
+    mark_absence: bool,
     /// Takes the geometry from the feature, which keeps its CRS.
     #[serde(default)]
     remove_geometry: bool,
@@ -57,12 +60,12 @@ impl Stateless for GeometryExtractor {
         let attribute = Attribute::new("", data_type);
         let mut builder = ColumnBuilder::new(&attribute, table.rows())?;
         for row in 0..table.rows() {
-            let wkb = table.wkb(row).unwrap_or(&nothing);
+            let wkb = table.wkb(row).or(self.mark_absence.then_some(&nothing)).unwrap_or_default();
             builder.push(&match self.encoding {
                 Encoding::Wkb => Value::Bytes(wkb.into()),
+                _ if wkb.is_empty() => "".into(),
                 Encoding::HexWkb => Value::Text(hex(wkb).into()),
                 Encoding::Wkt => Value::Text(wkt::from_wkb(wkb)?.into()),
-                Encoding::Geojson if table.wkb(row).is_none() => "null".into(),
                 Encoding::Geojson => {
                     let text = geojson::write(wkb, self.decimals);
                     Value::Text(text.map_err(|error| RowOrigin::place_in(&table, error, Some(row)))?.into())

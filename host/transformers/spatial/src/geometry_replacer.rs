@@ -10,7 +10,8 @@ use crate::rewriting::{Failure, rewritten};
 
 /// Makes the geometry from an attribute's text or bytes. The feature keeps its CRS.
 ///
-/// An empty geometry, and GeoJSON's `null`, give a feature without one. A value that is missing or cannot be read is rejected.
+/// An empty geometry, and GeoJSON's `null`, give a feature without one. A value that is missing or empty leaves the
+/// geometry as it is, with a warning, and one that cannot be read is rejected.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GeometryReplacer {
@@ -40,6 +41,13 @@ fn from_hex(text: &str) -> Option<Vec<u8>> {
     pairs.iter().map(|[high, low]| Some((digit(*high)? * 16 + digit(*low)?) as u8)).collect()
 }
 
+fn is_blank(value: &Value<'_>) -> bool {
+    match value {
+        Value::Bytes(bytes) => bytes.is_empty(),
+        _ => as_text(value).trim().is_empty(),
+    }
+}
+
 impl Encoding {
     fn read(self, value: &Value<'_>, out: &mut Vec<u8>) -> Result<(), String> {
         let text = || match value {
@@ -47,7 +55,6 @@ impl Encoding {
             _ => as_text(value),
         };
         match (self, value) {
-            (_, Value::Missing | Value::Null) => Err("the value is missing".into()),
             (Self::Wkt, _) => wkt::parse(&text(), out).map(drop).map_err(|error| error.to_string()),
             (Self::Wkb, Value::Bytes(bytes)) => normalise(bytes, out).map_err(|error| error.to_string()),
             (Self::Wkb, _) => Err("the value is not bytes".into()),
@@ -77,10 +84,15 @@ impl Transformer for GeometryReplacer {
 impl Stateless for GeometryReplacer {
     fn apply(&self, table: Table, out: &mut Outlet<'_>, context: &Context) -> Result<()> {
         let sources = self.source.evaluate(&table, &context.session)?;
-        let sources = sources.cells()?;
+        let (sources, mut blanks) = (sources.cells()?, 0);
         let (made, rejections) = rewritten(&table, TypeSet::EMPTY, |row, wkb| {
-            let start = wkb.len();
-            self.encoding.read(&sources.get(row), wkb).map_err(|reason| Failure::Rejected {
+            let (source, start) = (sources.get(row), wkb.len());
+            if is_blank(&source) {
+                blanks += 1;
+                wkb.extend_from_slice(table.wkb(row).unwrap_or_default());
+                return Ok(());
+            }
+            self.encoding.read(&source, wkb).map_err(|reason| Failure::Rejected {
                 code: "INVALID_PARAMETER_GEOMETRY_SOURCE",
                 message: format!("the geometry cannot be read: {reason}").into(),
             })?;
@@ -89,6 +101,9 @@ impl Stateless for GeometryReplacer {
             }
             Ok(())
         })?;
+        if blanks > 0 {
+            context.warn("features have no value to make a geometry of, and keep what they had", blanks);
+        }
         let mut used_up = self.source.attributes().into_iter().filter(|_| self.remove_source);
         rejections.send(&table, used_up.try_fold(made, |made, path| path.remove(&made))?, out)
     }

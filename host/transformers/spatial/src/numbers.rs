@@ -1,7 +1,11 @@
 //! Numbers that come from settings for each feature, and those that go into attributes.
 
+use std::sync::Arc;
+
+use arrow_array::Float64Array;
+use arrow_buffer::BooleanBuffer;
 use arrow_schema::DataType;
-use geoferry_data::{Attribute, ColumnBuilder, Result, Table, Value};
+use geoferry_data::{Attribute, Column, Result, Table, Value};
 use geoferry_expr::{AttributePath, Expression, Values, as_number};
 use geoferry_graph::{Context, mistake_in};
 
@@ -61,13 +65,22 @@ pub(crate) fn unity() -> Expression {
     Expression::of_constant(Value::Integer(1))
 }
 
-/// Sets an attribute, unless its name is empty. It is missing where there is no number.
-pub(crate) fn with_reals(table: Table, name: &str, reals: impl Iterator<Item = Option<f64>>) -> Result<Table> {
+/// Sets an attribute, unless its name is empty.
+pub(crate) fn with_reals(table: Table, name: &str, reals: impl Iterator<Item = f64>) -> Result<Table> {
+    with_some_reals(table, name, Float64Array::from_iter_values(reals), None)
+}
+
+/// As [`with_reals`], but the rows that are set in `missing` keep what they had.
+pub(crate) fn with_some_reals(
+    table: Table,
+    name: &str,
+    reals: Float64Array,
+    missing: Option<BooleanBuffer>,
+) -> Result<Table> {
     if name.is_empty() {
         return Ok(table);
     }
-    let attribute = Attribute::new("", DataType::Float64);
-    let mut builder = ColumnBuilder::new(&attribute, table.rows())?;
-    reals.into_iter().try_for_each(|real| builder.push(&real.map_or(Value::Missing, Value::Real)))?;
-    AttributePath::parse(name).set(&table, Values { attribute, column: builder.finish()? })
+    let mut column = Column::new(Arc::new(reals));
+    column.missing = missing;
+    AttributePath::parse(name).overlay(&table, Values { attribute: Attribute::new("", DataType::Float64), column })
 }

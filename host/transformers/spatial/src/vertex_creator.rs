@@ -101,7 +101,7 @@ impl VertexCreator {
         dimensions.m &= self.missing_heights != MissingHeights::Drop;
         dimensions.z = match self.missing_heights {
             MissingHeights::Zero | MissingHeights::Neighbor => dimensions.z || has_z,
-            MissingHeights::Drop => dimensions.z && has_z,
+            MissingHeights::Drop => has_z && (dimensions.z || path.len() == 1),
             MissingHeights::Vertex => has_z,
         };
         Parts::of_path(with_zeros(path), dimensions, !self.keep_lines).write(false, wkb);

@@ -11,6 +11,7 @@ fn a_vertex_is_counted_through_all_parts() {
     let given = ["MULTILINESTRING Z ((0 0 1,1 1 2),(2 2 3,3 4 5))", "LINESTRING (7 8,9 9)"];
     assert_eq!(after("CoordinateExtractor", "index = -2", &given, "Output", "_x _y _z"), ["2 2 3", "7 8"]);
     assert_eq!(after("CoordinateExtractor", "default_z = -9", &given, "Output", "_z"), ["1", "-9"]);
+    assert_eq!(after("CoordinateExtractor", "index = -1\nz = 'id'", &given, "Output", "id"), ["5", "2"]);
     let trial = Trial::of("CoordinateExtractor", "index = 2").input("Input", &shapes(&[given[0], given[1], ""]));
     assert_eq!(
         rows(&trial.outputs(["Output", "<Rejected>"])[1], "id fme_rejection_code"),
@@ -69,6 +70,14 @@ fn every_encoding_comes_back() {
 }
 
 #[test]
+fn the_absence_of_a_geometry_is_an_empty_value_unless_it_is_marked() {
+    assert_eq!(after("GeometryExtractor", "", &[""], "Output", "_geometry"), [""]);
+    assert_eq!(after("GeometryExtractor", "mark_absence = true", &[""], "Output", "_geometry"), ["POINT EMPTY"]);
+    assert_eq!(after("GeometryReplacer", "source = ''", &[SQUARE], "Output", "WKT"), [SQUARE]);
+    assert_eq!(after("GeometryReplacer", "source = 'POINT EMPTY'", &[SQUARE], "Output", "WKT"), [""]);
+}
+
+#[test]
 fn encodings_are_the_standard_ones() {
     let encoded =
         |settings: &str| after("GeometryExtractor", settings, &["POINT (1 2.26)"], "Output", "_geometry").remove(0);
@@ -77,8 +86,9 @@ fn encodings_are_the_standard_ones() {
     let feature = r#"{""type"":""Feature"",""geometry"":{""type"":""LineString"",""coordinates"":[[0,0],[1,1,5]]}}"#;
     let csv = format!("id,text\n1,\"{feature}\"\n2,{{\n3,\n");
     let trial = Trial::of("GeometryReplacer", "source = '@Value(text)'\nencoding = 'geojson'").input("Input", &csv);
-    let [lines, rejected] = trial.outputs(["Output", "<Rejected>"]);
-    assert_eq!([rows(&lines, "WKT"), rows(&rejected, "id")].concat(), ["LINESTRING Z (0 0 0,1 1 5)", "2", "3"]);
+    trial.run(&["Output", "<Rejected>"]).succeeds().says("keep what they had");
+    let [lines, rejected] = ["Output", "<Rejected>"].map(|port| trial.written(port));
+    assert_eq!([rows(&lines, "WKT"), rows(&rejected, "id")].concat(), ["LINESTRING Z (0 0 0,1 1 5)", "", "2"]);
     let trial =
         Trial::of("GeometryReplacer", "source = '@Value(text)'").input("Input", "text\nPOINT (1 2)\nPOINT (1 x)\n");
     trial.run(&["Output"]).fails().says("row 2").says("character 10");

@@ -140,13 +140,11 @@ const FOR_OTHER_ENCODINGS: &[&str] = &[
 ];
 
 pub(super) fn geometry_replacer(node: &Node<'_>) -> Outcome<Translation> {
-    let source = match node.text("ATTR")? {
-        Value::String(attribute) => format!("@Value({attribute})").into(),
-        _ => node.expression("SOURCE")?,
+    let source = match (node.text("ATTR")?, node.expression("SOURCE")?) {
+        (Value::String(attribute), _) => format!("@Value({attribute})").into(),
+        (_, Value::Null) => "".into(),
+        (_, source) => source,
     };
-    if source.is_null() {
-        return Err(node.gap("no value for SOURCE"));
-    }
     let removes = node.flag("REMOVE_ATTRIBUTE")? && source.as_str().is_some_and(is_attribute);
     let settings = json!({ "source": source, "encoding": encoding(node)?, "remove_source": removes.then_some(true) });
     Ok(Translation::new("GeometryReplacer", settings))

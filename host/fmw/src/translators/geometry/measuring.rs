@@ -72,6 +72,7 @@ pub(super) fn geometry_extractor(node: &Node<'_>) -> Outcome<Translation> {
         "attribute": node.text("ATTR")?,
         "encoding": encoding,
         "decimals": if encoding == "geojson" { node.text("JSON_MAX_DIGITS")? } else { Value::Null },
+        "mark_absence": (encoding != "geojson" && !is_ogc).then_some(true),
         "remove_geometry": node.flag("REMOVE_GEOMETRY")?.then_some(true),
     });
     Ok(Translation::new("GeometryExtractor", settings).never("<REJECTED>"))

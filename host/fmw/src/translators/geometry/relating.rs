@@ -16,8 +16,8 @@ fn promised_order(node: &Node<'_>, name: &str) -> Outcome<()> {
 /// The settings for Group By and for merging attributes, which `check_box` switches on. The words are what the dialog calls the two sides.
 fn joining(node: &Node<'_>, check_box: &str, original: &[&str], incoming: &[&str], prefix: &str) -> Outcome<Value> {
     let (mut settings, merging) = (json!({ "group_by": group_by(node)? }), merging(node, original, incoming, prefix)?);
-    // Versions without the check box always merge.
-    if switch(node, check_box)? != Some(false) {
+    // Versions that have a mere heading or nothing in place of the check box always merge.
+    if node.raw(check_box).starts_with("FME_DISCLOSURE") || switch(node, check_box)? != Some(false) {
         settings["merge"] = merging.merge.into();
         (settings["conflict"], settings["prefix"]) = (merging.conflict.into(), merging.prefix);
     }
