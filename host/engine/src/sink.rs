@@ -88,6 +88,7 @@ impl Sink {
         let file = match self.shape {
             Shape::File | Shape::WholeFolder => path.clone(),
             Shape::Gzipped | Shape::Archive => path.with_extension(""),
+            Shape::Member => self.destination.member.clone()?,
             Shape::Folder | Shape::StandardOutput | Shape::Database => return None,
         };
         Some(file.file_stem()?.to_string_lossy().into_owned())
@@ -161,6 +162,7 @@ impl Sink {
                 let stem = self.file_names.stem_for(&layer.name, &self.session);
                 self.destination.path.join(format!("{stem}.{extension}"))
             }
+            Shape::Member => self.destination.path.join(self.destination.member.clone().unwrap_or_default()),
             Shape::StandardOutput => format!("stdout.{extension}").into(),
             Shape::Gzipped => self.destination.path.with_extension(""),
             Shape::File | Shape::WholeFolder | Shape::Database => self.destination.path.clone(),

@@ -1,5 +1,6 @@
-//! The separator, which reader and writer both take.
+//! The separator and the encoding, which reader and writer both take.
 
+use encoding_rs::{Encoding, UTF_8};
 use geoferry_plugin::{Context, Error, Result};
 use geoferry_tabular::settings::chosen;
 
@@ -27,6 +28,13 @@ pub fn separator_named(name: &str) -> Option<u8> {
         &[mark] if mark.is_ascii_punctuation() && !b"\".+-".contains(&mark) => Some(mark),
         _ => None,
     }
+}
+
+pub fn encoding(context: &Context) -> Result<&'static Encoding> {
+    let Some(label) = context.setting("ENCODING").filter(|label| !label.is_empty()) else { return Ok(UTF_8) };
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        Error::usage(format!("ENCODING {label:?} is not known; names are like UTF-8, windows-1252 and Shift_JIS"))
+    })
 }
 
 /// The separator of a file that shows none.

@@ -8,12 +8,14 @@ use std::fs::File;
 use std::io::Write;
 use std::sync::Arc;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use geoferry_plugin::{
     Context, Error, Layer, Loss, OrderedTasks, Result, Table, Target, Verdict, Writer, WriterSupport,
 };
 
 use self::encode::Encoded;
 use self::layout::Layout;
+use crate::settings;
 
 /// Bounds the text of one task, however large a table is.
 const CELLS_A_TASK: usize = 1 << 16;
@@ -23,6 +25,7 @@ pub struct CsvWriter {
     context: Context,
     target: Target,
     file: File,
+    encoding: &'static Encoding,
     /// Made from the first table's layer.
     layout: Option<Arc<Layout>>,
     tasks: OrderedTasks<(Table, Encoded)>,
@@ -41,8 +44,17 @@ impl Writer for CsvWriter {
 
     fn open(target: &Target, context: &Context) -> Result<Self> {
         let file = File::create(target.path()).map_err(|error| Error::io(error).in_file(&target.published_path))?;
+        let encoding = settings::encoding(context)?;
         let tasks = OrderedTasks::new(context);
-        Ok(Self { context: context.clone(), target: target.clone(), file, layout: None, tasks, spare: Vec::new() })
+        Ok(Self {
+            context: context.clone(),
+            target: target.clone(),
+            file,
+            encoding,
+            layout: None,
+            tasks,
+            spare: Vec::new(),
+        })
     }
 
     fn write(&mut self, table: Table) -> Result<()> {
@@ -81,7 +93,9 @@ impl CsvWriter {
                 if self.context.flag("BOM", false) {
                     self.write_text("\u{feff}".as_bytes())?;
                 }
-                self.write_encoded(&encode::header(&layout, &names), 0)?;
+                if self.context.flag("HEADER", true) {
+                    self.write_encoded(&encode::header(&layout, &names), 0)?;
+                }
                 layout
             }
         };
@@ -120,6 +134,24 @@ impl CsvWriter {
     }
 
     fn write_text(&mut self, text: &[u8]) -> Result<()> {
-        self.file.write_all(text).map_err(|error| Error::io(error).in_file(&self.target.published_path))
+        let written = match self.encoding == UTF_8 {
+            true => self.file.write_all(text).map_err(Error::io),
+            false => encoded_as(self.encoding, text).and_then(|bytes| self.file.write_all(&bytes).map_err(Error::io)),
+        };
+        written.map_err(|error| error.in_file(&self.target.published_path))
+    }
+}
+
+fn encoded_as(encoding: &'static Encoding, utf8: &[u8]) -> Result<Vec<u8>> {
+    let text = str::from_utf8(utf8).map_err(Error::bug)?;
+    if encoding == UTF_16BE || encoding == UTF_16LE {
+        let bytes_of = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+        return Ok(text.encode_utf16().flat_map(bytes_of).collect());
+    }
+    let (bytes, _, lacks_some) = encoding.encode(text);
+    let mut characters = text.chars().filter(|_| lacks_some);
+    match characters.find(|character| encoding.encode(character.encode_utf8(&mut [0; 4])).2) {
+        Some(lacking) => Err(Error::data(format!("{} has no character {lacking:?}; write UTF-8", encoding.name()))),
+        None => Ok(bytes.into_owned()),
     }
 }

@@ -2,6 +2,7 @@
 
 mod encode;
 mod existing;
+mod graft;
 mod names;
 mod sheet;
 
@@ -22,7 +23,7 @@ const ROWS_A_TASK: usize = 1 << 11;
 /// Far quicker than the usual 6, for a slightly larger file.
 const COMPRESSION_LEVEL: u8 = 2;
 
-/// Writes each layer as a sheet of a new workbook.
+/// Writes each layer as a sheet.
 pub struct WorkbookWriter {
     context: Context,
     target: Target,
@@ -37,7 +38,7 @@ pub struct WorkbookWriter {
 
 impl Writer for WorkbookWriter {
     const SUPPORTS: &'static [WriterSupport] =
-        &[WriterSupport::Curves, WriterSupport::UtcOffsets, WriterSupport::SeveralGeometries];
+        &[WriterSupport::Append, WriterSupport::Curves, WriterSupport::UtcOffsets, WriterSupport::SeveralGeometries];
 
     fn open(target: &Target, context: &Context) -> Result<Self> {
         let extension = target.extension.to_lowercase();
@@ -84,15 +85,27 @@ impl Writer for WorkbookWriter {
         }
         let layers: Vec<&str> = self.sheets.iter().map(|sheet| sheet.layer.as_str()).collect();
         let names = names::for_sheets(&layers, &self.context);
-        existing::check_none_is_lost(&self.replaced, &names)
-            .map_err(|error| error.in_file(&self.target.published_path))?;
-        for (worksheet, name) in self.workbook.worksheets_mut().iter_mut().zip(names) {
+        let published = &self.target.published_path;
+        let is_grafted = !self.replaced.is_empty() && existing::is_kept(&self.target, &self.context);
+        if !is_grafted {
+            existing::check_none_is_lost(&self.replaced, &names).map_err(|error| error.in_file(published))?;
+        }
+        for (worksheet, name) in self.workbook.worksheets_mut().iter_mut().zip(&names) {
             worksheet.set_name(name).map_err(failed)?;
         }
-        self.workbook.use_zip_large_file(self.sheets.iter().any(Sheet::may_pass_4_gib));
-        let mut file = BufWriter::with_capacity(1 << 16, &self.file);
+        let is_large = self.sheets.iter().any(Sheet::may_pass_4_gib);
+        self.workbook.use_zip_large_file(is_large);
+        let new =
+            if is_grafted { tempfile::tempfile_in(self.context.scratch_folder()?)? } else { self.file.try_clone()? };
+        let mut file = BufWriter::with_capacity(1 << 16, &new);
         guarded(|| self.workbook.save_to_writer(&mut file).map_err(failed), cannot_write)?;
-        Ok(file.flush()?)
+        file.flush()?;
+        if !is_grafted {
+            return Ok(());
+        }
+        let grafted = existing::scions(&self.target, &self.context, &self.sheets, names)
+            .and_then(|scions| graft::graft(File::open(published)?, new.try_clone()?, &scions, is_large, &self.file));
+        grafted.map_err(|error| error.in_file(published))
     }
 }
 

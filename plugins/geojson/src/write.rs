@@ -11,6 +11,7 @@ use std::sync::Arc;
 use geoferry_plugin::{Context, Error, Loss, OrderedTasks, Result, Table, Target, Verdict, Writer, WriterSupport};
 
 use self::feature::{Encoded, Encoder};
+use self::geometry::Style;
 use self::output::Output;
 
 /// Bounds the text of one task, however large a table is.
@@ -55,8 +56,9 @@ impl Writer for GeoJsonWriter {
             Some((_, encoder)) => encoder.clone(),
             None => {
                 let output = Output::start(&self.target, table.layer(), &self.context)?;
-                let keeps_winding = self.context.flag("KEEP_WINDING", false);
-                let encoder = Arc::new(Encoder::new(table.layer().clone(), output.framing, keeps_winding));
+                let decimals = self.context.setting("DECIMALS").and_then(|decimals| decimals.parse().ok());
+                let style = Style { keeps_winding: self.context.flag("KEEP_WINDING", false), decimals };
+                let encoder = Arc::new(Encoder::new(table.layer().clone(), output.framing, style));
                 self.started.insert((output, encoder)).1.clone()
             }
         };

@@ -17,6 +17,7 @@ mod facts;
 mod insert;
 mod output;
 mod pages;
+mod plain;
 mod plan;
 pub mod record;
 mod remove;
@@ -42,6 +43,7 @@ use self::pages::PageFile;
 use self::plan::Plan;
 use self::settle::Settling;
 use self::systems::Systems;
+use crate::is_plain;
 use crate::sqlite::Explained;
 
 /// More tasks than this at once would only take memory: one thread writes what they make.
@@ -82,13 +84,16 @@ impl Writer for GeoPackageWriter {
         let path = target.path();
         let connection =
             if target.in_place { open_existing(path, context)? } else { open_new(path, "mode=rwc", context)? };
-        core_tables::ensure(&connection, target.in_place)?;
-        let systems = Systems::load(&connection)?;
+        let mut systems = Systems::default();
+        if !is_plain(context) {
+            core_tables::ensure(&connection, target.in_place)?;
+            systems = Systems::load(&connection)?;
+        }
         let destination = if target.in_place {
             Destination::Existing(connection)
         } else {
             commit(connection)?;
-            match target.keys.is_empty() {
+            match target.keys.is_empty() && !is_plain(context) {
                 true => Destination::NewFile(PageFile::open(path)?),
                 false => Destination::Existing(open_existing(path, context)?),
             }
@@ -180,7 +185,7 @@ impl GeoPackageWriter {
         if let Some(index) = self.places.get(&layer.name) {
             return Ok(*index);
         }
-        let wanted = plan::table_name(&layer.name);
+        let wanted = if is_plain(&self.context) { layer.name.clone() } else { plan::table_name(&layer.name) };
         let mut names = std::iter::once(wanted.clone()).chain((2u64..).map(|number| format!("{wanted}_{number}")));
         let name = names.find(|name| self.tables.insert(name.to_lowercase())).unwrap_or_default();
         if name != layer.name {
@@ -188,9 +193,14 @@ impl GeoPackageWriter {
         }
         let keyed = operations_of(&table.slice(0, 0), &self.target, &self.context)?;
         let (layer, keys) = keyed.map_or((layer.clone(), Vec::new()), |it| (it.table.layer().clone(), it.keys));
-        let is_added_to = matches!(self.target.mode, Mode::Append | Mode::Upsert);
+        let is_plain = is_plain(&self.context);
+        let is_added_to = is_plain || matches!(self.target.mode, Mode::Append | Mode::Upsert);
         let existing = if let Destination::Existing(connection) = &self.destination { Some(connection) } else { None };
-        let has_layer = existing.map(|connection| append::has_layer(connection, &name)).transpose()?;
+        let has_layer = existing.map(|connection| match is_plain {
+            true => plain::ensure_table(connection, &name, &layer, self.target.mode, &self.context).map(|()| true),
+            false => append::has_layer(connection, &name),
+        });
+        let has_layer = has_layer.transpose()?;
         if has_layer == Some(false) && !keys.is_empty() {
             self.context
                 .warn(&format!("the GeoPackage had no layer \"{name}\" to update; --merge NAME chooses another"));

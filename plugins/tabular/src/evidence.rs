@@ -24,6 +24,7 @@ pub struct Spelling {
     pub decimal: Decimal,
     order: DateOrder,
     has_chosen_order: bool,
+    is_plain: bool,
 }
 
 impl Spelling {
@@ -32,6 +33,7 @@ impl Spelling {
             decimal: options.decimal.unwrap_or(decimal),
             order: options.date_order.unwrap_or(order),
             has_chosen_order: options.date_order.is_some(),
+            is_plain: options.is_plain,
         })
     }
 
@@ -41,14 +43,20 @@ impl Spelling {
         let other = || {
             let truth = [(true, "true"), (false, "false")].into_iter();
             (Date::parse(text).map(Value::Date))
-                .or_else(|| dates::read(text, self.order, self.has_chosen_order))
+                .or_else(|| {
+                    let is_iso = matches!(text, [_, _, _, _, b'-', ..] | [_, _, b':', _, _, b':', ..]);
+                    (is_iso || !self.is_plain).then(|| dates::read(text, self.order, self.has_chosen_order))?
+                })
                 .or_else(|| numbers::non_finite(text).map(Value::Real))
                 .or_else(|| {
                     let mut spelled = truth.filter(|(_, word)| text.eq_ignore_ascii_case(word.as_bytes()));
                     spelled.next().map(|(truth, _)| Value::Boolean(truth))
                 })
         };
-        numbers::read(text, self.decimal).or_else(|| Some((other()?, Grouping::None)))
+        let number = numbers::read(text, self.decimal);
+        number
+            .filter(|(_, grouping)| !self.is_plain || *grouping == Grouping::None)
+            .or_else(|| Some((other()?, Grouping::None)))
     }
 }
 

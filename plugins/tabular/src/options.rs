@@ -18,6 +18,8 @@ pub enum HeaderLine {
 pub struct Options {
     pub header: HeaderLine,
     pub infer_types: bool,
+    /// Only numbers with a point and without groups, and dates in ISO form, are recognised.
+    pub is_plain: bool,
     /// Names with commas between them.
     pub text_columns: Option<String>,
     pub decimal: Option<Decimal>,
@@ -36,6 +38,7 @@ impl Default for Options {
         Self {
             header: HeaderLine::Auto,
             infer_types: true,
+            is_plain: false,
             text_columns: None,
             decimal: None,
             date_order: None,
@@ -60,11 +63,13 @@ impl Options {
     pub fn from_settings(context: &Context) -> Result<Self> {
         let text = |name| context.setting(name).filter(|value| !value.is_empty());
         let date_order = if is_set_to(context, "DATE_ORDER", "MDY") { DateOrder::Month } else { DateOrder::Day };
+        let is_plain = is_set_to(context, "INFER_TYPES", "plain");
         Ok(Self {
+            is_plain,
             header: chosen(context, "HEADER").map_or(Ok(HeaderLine::Auto), |line| header_line(&line))?,
-            infer_types: context.flag("INFER_TYPES", true),
+            infer_types: is_plain || context.flag("INFER_TYPES", true),
             text_columns: text("TEXT_COLUMNS"),
-            decimal: settings::decimal(context),
+            decimal: settings::decimal(context).or(is_plain.then_some(Decimal::Point)),
             date_order: chosen(context, "DATE_ORDER").map(|_| date_order),
             null_text: text("NULL_TEXT"),
             keep_empty_rows: is_set_to(context, "EMPTY_ROWS", "keep"),

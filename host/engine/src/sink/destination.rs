@@ -22,6 +22,8 @@ pub struct Destination {
     /// With [`Mode::Replace`], the layers that are not written go too.
     pub starts_afresh: bool,
     is_archive: bool,
+    /// The one file to write within the archive, if the target names it.
+    pub(crate) member: Option<PathBuf>,
     is_gzipped: bool,
     /// The attributes by which rows are matched with those that are there.
     pub(crate) keys: Vec<String>,
@@ -38,6 +40,8 @@ pub(super) enum Shape {
     File,
     Folder,
     Archive,
+    /// One file within an archive.
+    Member,
     Gzipped,
     /// The format's dataset is a folder, which one writer fills.
     WholeFolder,
@@ -64,6 +68,11 @@ impl Destination {
             |extension| has_extension(path, extension) && catalogue.by_path(path, Direction::Write).is_err();
         let (is_archive, is_gzipped) = (is_packed("zip"), is_packed("gz"));
         let named = if is_archive || is_gzipped { path.with_extension("") } else { path.to_owned() };
+        let archive = path.parent().filter(|own| has_extension(own, "zip") && !own.is_dir() && !is_url(own));
+        if archive.is_some() && path.to_string_lossy().ends_with(is_separator) {
+            return Err(Error::unsupported("a folder cannot be written within an archive").in_file(path));
+        }
+        let (member, path) = (archive.and(path.file_name()).map(PathBuf::from), archive.unwrap_or(path));
         let format = match format_name {
             Some(name) => catalogue.by_name(name).map_err(Error::usage)?,
             None if path == Path::new("-") => return Err(Error::usage("name the format of standard output with --to")),
@@ -92,6 +101,7 @@ impl Destination {
             extension,
             starts_afresh: false,
             is_archive,
+            member,
             is_gzipped,
             keys: Vec::new(),
             transaction_interval: None,
@@ -149,6 +159,7 @@ impl Destination {
                 return Err(Error::usage(format!("{format} is several files, which cannot go to standard output")));
             }
             _ if path == Path::new("-") => Shape::StandardOutput,
+            _ if self.member.is_some() => Shape::Member,
             _ if self.is_archive => Shape::Archive,
             _ if self.is_gzipped && (support.multi_file || self.format.has_sidecars) => {
                 return Err(Error::usage(format!("{format} is several files; write a .zip instead of a .gz")));
@@ -179,10 +190,12 @@ impl Destination {
                 Err(Error::unsupported("layers cannot be replaced inside a .gz; unpack or remove it first")
                     .in_file(path))
             }
-            Mode::Append | Mode::Upsert if matches!(shape, Shape::Archive | Shape::Gzipped) => {
+            Mode::Append | Mode::Upsert if matches!(shape, Shape::Archive | Shape::Member | Shape::Gzipped) => {
                 Err(Error::unsupported("rows cannot be added inside an archive; unpack it first").in_file(path))
             }
-            Mode::Create if matches!(shape, Shape::File | Shape::Archive | Shape::Gzipped) && path.is_file() => {
+            Mode::Create
+                if matches!(shape, Shape::File | Shape::Archive | Shape::Member | Shape::Gzipped) && path.is_file() =>
+            {
                 Err(already_exists(path))
             }
             _ => Ok(shape),

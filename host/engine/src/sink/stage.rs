@@ -44,7 +44,7 @@ impl Stage {
         let parent = target.parent().unwrap_or(target);
         let place = match shape {
             Shape::StandardOutput => Place::StandardOutput(temporary_folder()?),
-            Shape::Archive => Place::Archive(begin(parent)?),
+            Shape::Archive | Shape::Member => Place::Archive(begin(parent)?),
             Shape::Gzipped => Place::Gzipped(begin(parent)?),
             Shape::Folder | Shape::WholeFolder => Place::Files(begin(target)?),
             Shape::File | Shape::Database => Place::Files(begin(parent)?),

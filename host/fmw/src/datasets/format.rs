@@ -42,6 +42,8 @@ pub struct Reading {
     pub row_number: Option<(&'static str, u64)>,
     /// Only the declared columns are given, whatever the options say.
     pub selects: bool,
+    /// Declared columns whose values differ from FME's, which matters only if they are used.
+    pub unlike: Vec<String>,
     /// The dataset tests a WHERE clause itself.
     pub has_own_sql: bool,
 }
@@ -58,6 +60,9 @@ pub struct Writing {
     pub accepts: &'static str,
     /// Feature types whose `node` or `settings` differ may get writers of their own.
     pub is_shareable: bool,
+    /// The same, if those write one after another: each keeps what the others have written.
+    pub can_take_turns: bool,
+    pub holds_one_layer: bool,
 }
 
 /// Shortens the tables.

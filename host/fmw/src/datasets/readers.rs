@@ -34,11 +34,18 @@ impl Reading {
     pub(super) fn expose<'n>(&mut self, names: impl IntoIterator<Item = &'n str>) -> Vec<&'n str> {
         let mut others = Vec::new();
         for name in names {
+            if self.attributes.get("add").is_some_and(|added| added.get(name).is_some()) {
+                continue;
+            }
             match (FACTS.iter().find(|(own, _)| *own == name), self.row_number) {
                 (Some((_, fact)), _) => self.attributes.table("add")[name] = (*fact).into(),
                 (None, Some((own, offset))) if own == name => {
                     self.attributes.table("add")[name] = "row_number".into();
                     self.attributes.set("row_offset", offset);
+                    // Blank rows have numbers too.
+                    if self.settings.insert("EMPTY_ROWS".into(), "keep".into()).is_none() {
+                        self.attributes.set("skip_blank_rows", true);
+                    }
                 }
                 _ if is_among(name, self.provides) || is_among(name, ALWAYS_THERE) => {}
                 _ => others.push(name),
@@ -147,6 +154,9 @@ impl Job<'_> {
         let unexposed = format_attributes(dataset).filter(|name| self.mentions.by_a_transformer(name));
         let exposed = own.exposed.iter().map(String::as_str);
         let names = exposed.chain(asked_for.filter(|name| FACTS.iter().any(|(own, _)| own == name))).chain(unexposed);
+        if let Some(name) = reading.unlike.iter().find(|name| is_used(name) && self.is_linked(element)) {
+            return Err(options.gap("a column of a type that is not read as FME reads it").with(name));
+        }
         for name in reading.expose(names.filter(is_no_column)) {
             match name {
                 "multi_reader_keyword" => reading.attributes.table("constants")[name] = dataset.get("KEYWORD").into(),

@@ -22,9 +22,6 @@ pub(super) fn writing(
     options: &Options<'_>,
     own: &FeatureType<'_>,
 ) -> Outcome<Writing> {
-    if connection::present(dataset, options.macros).replace('\\', "/").to_lowercase().contains(".zip/") {
-        return Err(options.gap("a path within an archive"));
-    }
     let mut writing = Writing::default();
     writing.node.set("dataset", values::text(dataset));
     writing.node.set("format", ours);
@@ -57,6 +54,15 @@ pub(super) fn writing(
     }
     if own.columns.is_empty() && !own.is_dynamic && !writing.layer.contains_key("attributes") {
         writing.layer.set("no_attributes", true);
+    }
+    let place = connection::present(dataset, options.macros).replace('\\', "/").to_lowercase();
+    if let Some((_, inner)) = format!("{place}/").split_once(".zip/") {
+        if inner.matches('/').count() > usize::from(!writing.node.contains_key("folder")) || ours == "FILEGDB" {
+            return Err(options.gap("a folder within an archive"));
+        }
+        // FME makes an archive anew.
+        writing.node.set("mode", "replace");
+        (writing.is_shareable, writing.can_take_turns) = (false, false);
     }
     let settings = std::mem::take(&mut writing.settings);
     writing.node.set("settings", settings);
@@ -133,12 +139,22 @@ impl Job<'_> {
                 }
             };
             self.report(element, format.1.unread(&own.options));
+            if writing.holds_one_layer && types.len() > 1 && fan_out.is_null() {
+                return Err(options.gap("several feature types in one file"));
+            }
             let index = parts.iter().position(|part| part.common == writing.node).unwrap_or(parts.len());
             if index == parts.len() {
-                if index > 0 && !writing.is_shareable {
+                if index > 0 && !writing.is_shareable && !writing.can_take_turns {
                     return Err(options.gap("feature types that differ in how they are written"));
                 }
                 let mut node = writing.node.clone();
+                if !writing.is_shareable && (index > 0 || self.is_written_twice(dataset)) {
+                    parts
+                        .iter_mut()
+                        .map(|part| &mut part.node)
+                        .chain([&mut node])
+                        .for_each(|own| own.set("publish_early", true));
+                }
                 node.set("fan_out", fan_out.clone());
                 set_crs(&mut node, &crs);
                 parts.push(Part { common: writing.node, node, name: (self.name)(dataset.get("KEYWORD")) });
@@ -157,6 +173,22 @@ impl Job<'_> {
             self.report(dataset, format.1.unread(&options));
         }
         Ok(parts)
+    }
+
+    /// Whether another writer, or a FeatureWriter, has the same dataset.
+    fn is_written_twice(&self, dataset: &Element) -> bool {
+        let writers =
+            self.root.listed("DATASETS", "DATASET").filter(|own| own.is_enabled() && own.get("IS_SOURCE") == "false");
+        let nodes = self
+            .root
+            .listed("TRANSFORMERS", "TRANSFORMER")
+            .filter(|own| own.is_enabled() && own.get("TYPE") == "FeatureWriter");
+        let parameters =
+            nodes.flat_map(|own| own.children("XFORM_PARM")).filter(|own| own.get("PARM_NAME") == "DATASET");
+        let places = writers.map(|own| own.get("DATASET")).chain(parameters.map(|own| own.get("PARM_VALUE")));
+        let plain = |place| connection::present(place, self.macros).replace('\\', "/").to_lowercase();
+        let own = plain(dataset.get("DATASET"));
+        !own.is_empty() && places.filter(|place| plain(place) == own).count() > 1
     }
 
     /// The dataset or its folder, encoded, and the expression for the name within that folder.

@@ -10,7 +10,6 @@ use geoferry_tables::{Spool, take_rows};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
-use crate::identity;
 use crate::writer::{Dispersing, SCHEMAS, Writer};
 
 const SUMMARY: usize = 0;
@@ -20,7 +19,7 @@ const HELP: &str = "Writes a dataset as a [Writer](#writer) does, and lets the w
     `Summary` then gives one feature with `_dataset`, `_total_features_written` and the list `_feature_types{}` of `name` \
     and `count`, and `Output` the features that were written. Each of `layers` is an output too, for its own. \
     Like all output, the dataset is visible only once the job has \
-    succeeded, so the same job cannot read it.";
+    succeeded, so the same job cannot read it, unless it has `publish_early`.";
 
 #[derive(Deserialize)]
 #[serde(from = "Writer")]
@@ -116,12 +115,8 @@ impl State for Passing {
     }
 
     fn finish(self: Box<Self>, out: &mut Outlet<'_>) -> Result<()> {
-        let (context, path, mut layers) = (self.writing.context.clone(), self.writing.path()?, Vec::new());
-        self.writing.complete(|path, written| {
-            layers.extend_from_slice(written.layers());
-            context.datasets().unpublished.push(identity(&path));
-            context.publish_at_the_end(Box::new(|published| written.publish(published)));
-        })?;
+        let (context, path) = (self.writing.context.clone(), self.writing.path()?);
+        let layers = self.writing.complete()?;
         let element = |(name, rows): &(String, u64)| {
             Value::Record(vec![("name".into(), name.clone().into()), ("count".into(), Value::Integer(*rows as i64))])
         };

@@ -1,21 +1,30 @@
 //! What a node that reads adds to features, and how it spells their values.
 
+mod flatten;
+
 use std::iter::repeat_n;
 use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, Int64Array, StringArray};
+use arrow_buffer::BooleanBuffer;
 use arrow_schema::DataType;
 use geoferry_data::{Attribute, Column, Encoding, Layer, Result, Table};
 use geoferry_graph::Pairs;
-use geoferry_tables::with_array;
+use geoferry_tables::{keep_rows, with_array};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Shaping {
+    /// Gives the member `b` of a JSON object in `a` as `a.b`.
+    #[serde(default)]
+    pub flatten: bool,
+    /// Leaves out the rows that have no value at all, once they have been numbered.
+    #[serde(default)]
+    skip_blank_rows: bool,
     /// New names for columns.
     #[serde(default)]
     rename: Pairs<String, String>,
@@ -94,6 +103,7 @@ impl Shaping {
 
     /// Changes the columns that the table has.
     pub fn respelled(&self, table: &Table) -> Result<Table> {
+        let table = &if self.flatten { flatten::flattened(table)? } else { table.clone() };
         let mut layer = Layer::clone(table.layer());
         let columns;
         let own = table.layer().attributes.iter().zip(table.columns());
@@ -129,6 +139,8 @@ impl Shaping {
     /// `rows_before` are those that the layer has given from this file so far.
     pub fn with_additions(&self, mut table: Table, file: &Path, rows_before: u64) -> Result<Table> {
         let rows = table.rows();
+        let has_a_value = |row| table.columns().iter().any(|column| column.values.is_valid(row));
+        let filled = self.skip_blank_rows.then(|| BooleanBuffer::collect_bool(rows, has_a_value));
         let repeated = |text: &str| StringArray::from_iter_values(repeat_n(text, rows));
         for (name, fact) in &self.add.0 {
             table = match fact {
@@ -143,6 +155,8 @@ impl Shaping {
                 }
             }?;
         }
-        self.constants.0.iter().try_fold(table, |table, (name, text)| with_array(&table, name, repeated(text)))
+        table =
+            self.constants.0.iter().try_fold(table, |table, (name, text)| with_array(&table, name, repeated(text)))?;
+        filled.into_iter().try_fold(table, keep_rows)
     }
 }

@@ -57,6 +57,10 @@ pub(crate) struct Writer {
     to_crs: Option<String>,
     /// Commits after every so many rows, which in a database stay even if the job fails.
     transaction_interval: Option<NonZeroUsize>,
+    /// Opens the dataset only once all features have come, and publishes it at once, so that later nodes can read it or write
+    /// to it. It then stays even if the job fails.
+    #[serde(default)]
+    publish_early: bool,
     /// The layer for the features at `Input`. With `@Value` in it, they fan out to a layer for each value.
     layer: Option<Expression>,
     /// The only attributes to write for them, each with its FME data type, such as `"int32"` or `"varchar(20)"`, or `"any"`.
@@ -251,9 +255,6 @@ impl State for Dispersing {
     }
 
     fn finish(self: Box<Self>, _: &mut Outlet<'_>) -> Result<()> {
-        let context = self.context.clone();
-        self.complete(|_, written| {
-            context.publish_at_the_end(Box::new(|published| written.publish(published)));
-        })
+        self.complete().map(drop)
     }
 }

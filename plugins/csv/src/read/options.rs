@@ -1,7 +1,7 @@
 //! The reader's settings.
 
 use encoding_rs::{Encoding, UTF_8};
-use geoferry_plugin::{Context, Error, Result};
+use geoferry_plugin::{Context, Result};
 
 use crate::settings;
 
@@ -26,15 +26,9 @@ impl Options {
         let chunk_bytes = text("CHUNK_BYTES").and_then(|bytes| bytes.parse().ok());
         Ok(Self {
             separator: settings::separator(context)?,
-            encoding: text("ENCODING").map_or(Ok(UTF_8), |label| encoding(&label))?,
+            encoding: settings::encoding(context)?,
             chunk_bytes: chunk_bytes.unwrap_or(Self::default().chunk_bytes).max(1),
             table: geoferry_tabular::Options::from_settings(context)?,
         })
     }
-}
-
-fn encoding(label: &str) -> Result<&'static Encoding> {
-    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-        Error::usage(format!("ENCODING {label:?} is not known; names are like UTF-8, windows-1252 and Shift_JIS"))
-    })
 }

@@ -8,7 +8,7 @@ use geoferry_plugin::{Context, Error, Layer, Mode, Result, Target};
 use geoferry_tabular::settings::decimal;
 use geoferry_tabular::{Decimal, GeometrySource, LON_LAT, Slot, writes_geometry};
 
-use super::layout::Layout;
+use super::layout::{Layout, Quotes};
 use crate::read::{self, Options, Text};
 use crate::settings;
 
@@ -18,8 +18,11 @@ pub fn continue_file(target: &Target, layer: &Layer, context: &Context, staged: 
     if target.mode != Mode::Append || !path.exists() {
         return Ok(None);
     }
+    if !context.flag("HEADER", true) {
+        return Err(Error::unsupported("only a file with a header can be appended to").in_file(path));
+    }
     let text = Text::open_utf8(path)?;
-    if text.marked_encoding()?.is_some_and(|encoding| encoding != UTF_8) {
+    if text.marked_encoding()?.is_some_and(|encoding| encoding != UTF_8) || settings::encoding(context)? != UTF_8 {
         return Err(Error::unsupported("only a UTF-8 file can be appended to; convert it first").in_file(path));
     }
     let options = Options {
@@ -62,6 +65,7 @@ pub fn continue_file(target: &Target, layer: &Layer, context: &Context, staged: 
         slots,
         separator: sheet.header.dialect.separator,
         line_end,
+        quotes: Quotes::chosen(context),
         decimal: if schema.marks.contains(&Some(Decimal::Comma)) { Decimal::Comma } else { Decimal::Point },
         guards_formulas: context.flag("GUARD_FORMULAS", false),
         loses_crs: geometry.is_some() && !is_lon_lat,

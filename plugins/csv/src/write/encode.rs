@@ -6,7 +6,7 @@ use geoferry_plugin::geometry::wkt;
 use geoferry_plugin::{Cells, Result, Table, Value};
 use geoferry_tabular::{DISAGREES, Decimal, Slot, point_of, stated_ordinate};
 
-use super::layout::Layout;
+use super::layout::{Layout, Quotes};
 use crate::settings::USUAL_SEPARATORS;
 
 /// A row that was written without all of its geometry.
@@ -65,7 +65,7 @@ pub fn rows(layout: &Layout, table: &Table, rows: Range<usize>, buffer: Vec<u8>)
         let Encoded { text, empty_rows, lost_geometries, .. } = &mut encoder.out;
         // Readers skip a row of bare separators.
         if text.len() - start < layout.slots.len().max(1) {
-            match null_column {
+            match null_column.filter(|_| layout.quotes == Quotes::Usual) {
                 Some(column) => drop(text.splice(start + column..start + column, *b"\"\"")),
                 None => *empty_rows += 1,
             }
@@ -86,7 +86,7 @@ impl<'a> Encoder<'a> {
     /// In the header, or in a lone column, any usual separator `could_mislead` a reader that has to guess the real one.
     fn new(layout: &'a Layout, mut text: Vec<u8>, could_mislead: bool) -> Self {
         let mut needs_quotes = [false; 256];
-        let misleading = USUAL_SEPARATORS.into_iter().filter(|_| could_mislead);
+        let misleading = USUAL_SEPARATORS.into_iter().filter(|_| could_mislead && layout.quotes == Quotes::Usual);
         for byte in [layout.separator, b'"', b'\n', b'\r'].into_iter().chain(misleading) {
             needs_quotes[usize::from(byte)] = true;
         }
@@ -109,6 +109,10 @@ impl<'a> Encoder<'a> {
             Value::Real(_) | Value::Real32(_) | Value::Decimal { .. } if self.layout.decimal == Decimal::Comma => {
                 value.write_text(&mut self.out.text);
                 self.out.text[start..].iter_mut().filter(|byte| **byte == b'.').for_each(|point| *point = b',');
+                self.quote_from(start);
+            }
+            Value::Integer(_) | Value::Real(_) | Value::Date(_) if self.layout.quotes == Quotes::All => {
+                value.write_text(&mut self.out.text);
                 self.quote_from(start);
             }
             // No separator occurs in these.
@@ -141,7 +145,10 @@ impl<'a> Encoder<'a> {
     fn quote_from(&mut self, start: usize) {
         let text = &mut self.out.text;
         let field = &text[start..];
-        let is_bare = !field.is_empty() && field.trim_ascii().len() == field.len();
+        let is_bare = match self.layout.quotes {
+            Quotes::Usual => !field.is_empty() && field.trim_ascii().len() == field.len(),
+            quotes => quotes == Quotes::Fewest,
+        };
         if is_bare && !field.iter().any(|&byte| self.needs_quotes[usize::from(byte)]) {
             return;
         }

@@ -22,6 +22,7 @@ const BYTES_A_CHARACTER: u64 = 7;
 /// A sheet that is being written.
 pub struct Sheet {
     pub layer: String,
+    pub names: Vec<String>,
     pub slots: Arc<[Slot]>,
     /// The header is one of them.
     rows: u32,
@@ -58,7 +59,7 @@ impl Sheet {
                 "a workbook does not record the coordinate system; when reading the file, name it with --from-crs",
             );
         }
-        Ok(Self { layer: layer.name.clone(), slots: slots.into(), rows: 1, most_bytes: 0 })
+        Ok(Self { layer: layer.name.clone(), names, slots: slots.into(), rows: 1, most_bytes: 0 })
     }
 
     /// Losses are reported here rather than in the tasks, so that they come in the order of the rows.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use geoferry_plugin::{Layer, Result, Table, Value, number, write_json_string};
 
-use super::geometry::{GeometryCounts, write_geometry};
+use super::geometry::{GeometryCounts, Style, write_geometry};
 use super::output::Framing;
 use crate::json::write_compact;
 
@@ -39,14 +39,14 @@ pub struct Encoded {
 pub struct Encoder {
     pub layer: Arc<Layer>,
     framing: Framing,
-    keeps_winding: bool,
+    style: Style,
     id: Option<usize>,
     /// Each property's attribute, and its `"name":`.
     properties: Vec<(usize, Vec<u8>)>,
 }
 
 impl Encoder {
-    pub fn new(layer: Arc<Layer>, framing: Framing, keeps_winding: bool) -> Self {
+    pub fn new(layer: Arc<Layer>, framing: Framing, style: Style) -> Self {
         let id = id_attribute(&layer);
         let properties = (0..layer.attributes.len()).filter(|index| Some(*index) != id).map(|index| {
             let mut label = Vec::new();
@@ -54,7 +54,7 @@ impl Encoder {
             label.push(b':');
             (index, label)
         });
-        Self { properties: properties.collect(), layer, framing, keeps_winding, id }
+        Self { properties: properties.collect(), layer, framing, style, id }
     }
 
     /// Encodes some rows, in place of what `buffer` holds.
@@ -87,8 +87,7 @@ impl Encoder {
             }
             close(&mut out.text, b'}');
             out.text.extend_from_slice(br#","geometry":"#);
-            if let Some(what) = write_geometry(table.wkb(row), self.keeps_winding, &mut out.text, &mut out.geometries)?
-            {
+            if let Some(what) = write_geometry(table.wkb(row), self.style, &mut out.text, &mut out.geometries)? {
                 changes.push((None, what));
             }
             out.text.push(b'}');

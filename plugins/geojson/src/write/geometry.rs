@@ -20,10 +20,16 @@ pub struct GeometryCounts {
     pub is_out_of_range: bool,
 }
 
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub keeps_winding: bool,
+    pub decimals: Option<usize>,
+}
+
 /// Appends a geometry or null. If it had to be changed, the result says how.
 pub fn write_geometry(
     wkb: Option<&[u8]>,
-    keeps_winding: bool,
+    style: Style,
     out: &mut Vec<u8>,
     counts: &mut GeometryCounts,
 ) -> Result<Option<&'static str>> {
@@ -32,8 +38,7 @@ pub fn write_geometry(
         return Ok(None);
     };
     let start = out.len();
-    let mut encoder =
-        Encoder { cursor: Cursor::new(wkb), out, counts, keeps_winding, lacks_place: false, lacks_height: false };
+    let mut encoder = Encoder { cursor: Cursor::new(wkb), out, counts, style, lacks_place: false, lacks_height: false };
     let geometry_type = encoder.object()?;
     let Encoder { lacks_place, lacks_height, .. } = encoder;
     if lacks_place {
@@ -46,11 +51,16 @@ pub fn write_geometry(
     Ok(lacks_height.then_some(NO_HEIGHT))
 }
 
+#[inline(never)]
+fn rounded(ordinates: [f64; 3], decimals: usize) -> [f64; 3] {
+    ordinates.map(|ordinate| format!("{ordinate:.decimals$}").parse().unwrap_or(ordinate))
+}
+
 struct Encoder<'a> {
     cursor: Cursor<'a>,
     out: &'a mut Vec<u8>,
     counts: &'a mut GeometryCounts,
-    keeps_winding: bool,
+    style: Style,
     lacks_place: bool,
     lacks_height: bool,
 }
@@ -93,7 +103,7 @@ impl Encoder<'_> {
             Kind::Polygon => self.array(|this, index| {
                 let ring = this.cursor.sequence(dimensions)?;
                 // RFC 7946, 3.1.6: outer rings run counter-clockwise, and holes clockwise.
-                let area = if this.keeps_winding { 0.0 } else { ring.signed_area() };
+                let area = if this.style.keeps_winding { 0.0 } else { ring.signed_area() };
                 this.line(ring, if index == 0 { area < 0.0 } else { area > 0.0 });
                 Ok(true)
             })?,
@@ -136,6 +146,7 @@ impl Encoder<'_> {
             self.counts.is_out_of_range = true;
             self.lacks_place |= !(x.is_finite() && y.is_finite());
         }
+        let [x, y, z] = self.style.decimals.map_or([x, y, z], |decimals| rounded([x, y, z], decimals));
         self.out.push(b'[');
         write_real(x, self.out);
         self.out.push(b',');

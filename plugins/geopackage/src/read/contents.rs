@@ -22,6 +22,14 @@ pub fn check(connection: &Connection) -> Result<()> {
 
 /// The wanted layers, in the file's order. The user is told of each table that is passed over.
 pub fn layers(connection: &Connection, source: &Source, context: &Context) -> Result<Vec<Entry>> {
+    if crate::is_plain(context) {
+        // Virtual tables, which have no pages, need modules that may not be there.
+        let sql = "SELECT name FROM sqlite_master WHERE (type = 'view' OR type = 'table' AND rootpage)
+                   AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\'";
+        let names: Vec<String> = connection.all(sql, [], |row| row.get(0))?;
+        let wanted = names.into_iter().filter(|name| source.wants(name));
+        return Ok(wanted.map(|name| Entry { name, description: String::new() }).collect());
+    }
     let listed = connection.all("SELECT * FROM gpkg_contents", [], |row| {
         let entry = Entry { name: row.get("table_name")?, description: row.get("description").unwrap_or_default() };
         Ok((entry, row.get::<_, String>("data_type").unwrap_or_default().to_lowercase()))

@@ -28,7 +28,9 @@ pub enum Unread {
 impl Package {
     pub fn open(source: &Source, context: &Context) -> Result<Self> {
         let database = Arc::new(Database::open(source.path(), context)?);
-        database.with(contents::check)?;
+        if !crate::is_plain(context) {
+            database.with(contents::check)?;
+        }
         Ok(Self { database, described: HashMap::new(), context: context.clone() })
     }
 
@@ -53,7 +55,7 @@ impl Package {
                         .try_fold(false, |found, entry| Ok(found || connection.has_column(&entry.name, name)?))
                 })?;
             }
-            if source.purpose == Purpose::Data && search.kind.gives_features() {
+            if source.purpose == Purpose::Data && search.kind.gives_features() && !crate::is_plain(&self.context) {
                 left_behind::warn(connection, &entries, &self.context);
             }
             Ok(entries.into_iter().map(Unread::Table).collect())

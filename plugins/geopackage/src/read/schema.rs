@@ -66,6 +66,7 @@ pub fn describe(
     let table = &entry.name;
     let (mut columns, geometry) =
         database.with(|connection| Ok((connection.columns(table)?, connection.geometry_column(table)?)))?;
+    let geometry = geometry.filter(|_| !crate::is_plain(context));
     let rowid = database.with(|connection| rowid_name(connection, table, &columns))?;
     let rowid = rowid.filter(|_| !database.is_virtual(table));
     if let Some(GeometryColumn { name, .. }) = &geometry {
@@ -98,7 +99,8 @@ pub fn describe(
 
     let mut attributes = Vec::new();
     for ((column, &(column_type, width)), &reading) in columns.iter().zip(&declared).zip(&survey.readings) {
-        let key = column.is_rowid.then(|| Key { format: FORMAT.into(), implicit: rows.counts_from_one() });
+        let key = (column.is_rowid && !crate::is_plain(context))
+            .then(|| Key { format: FORMAT.into(), implicit: rows.counts_from_one() });
         let is_as_declared = reading == Reading::As(column_type);
         let attribute = reading.attribute(&column.name).with_size(width.filter(|_| is_as_declared), None);
         let (name, read_as) = (&column.name, attribute.type_name());

@@ -36,7 +36,8 @@ pub fn plan(
         return Err(Error::unsupported("rows cannot be appended to a view, or changed in one"));
     }
     let sql = "SELECT table_name FROM gpkg_contents WHERE table_name = ? COLLATE NOCASE";
-    let table = connection.first(sql, [name], |row| row.get(0))?.unwrap_or_else(|| name.to_owned());
+    let listed = if crate::is_plain(context) { None } else { connection.first(sql, [name], |row| row.get(0))? };
+    let table = listed.unwrap_or_else(|| name.to_owned());
     let geometry = geometry(connection, &table, layer, context)?;
     let mut declared = connection.columns(&table)?;
     let stored_geometry = connection.geometry_column(&table)?.map(|geometry| geometry.name);

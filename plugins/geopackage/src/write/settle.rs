@@ -100,7 +100,7 @@ fn complete_all(
         keep_alive(context)?;
         insert::waiting_rows(connection, output, spill, context)
             .and_then(|()| output.changes.iter_mut().try_for_each(|changes| changes.settle(connection, spill, context)))
-            .and_then(|()| declare::update(connection, output))
+            .and_then(|()| if crate::is_plain(context) { Ok(()) } else { declare::update(connection, output) })
             .map_err(|error| error.in_layer(&output.plan.table))?;
         output.settled(context);
         Ok(())

@@ -23,6 +23,7 @@ struct System {
     wkt2: String,
 }
 
+#[derive(Default)]
 pub struct Systems {
     all: Vec<System>,
     /// So many of them are in the file.

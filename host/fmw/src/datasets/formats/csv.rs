@@ -1,10 +1,13 @@
 //! CSV2, and the CSV format that it replaced.
 
+use serde_json::json;
+
 use super::tables::{encoding, points_from_columns, retype, set_point_columns};
 use crate::datasets::feature_type::FeatureType;
 use crate::datasets::format::{Format, Reading, Set, Side, Writing};
 use crate::datasets::options::Options;
 use crate::gap::Outcome;
+use crate::{values, words};
 
 pub(super) const FORMATS: &[Format] = &[
     Format {
@@ -31,9 +34,10 @@ pub(super) const FORMATS: &[Format] = &[
         names: "CSV",
         ours: "CSV2",
         reader: Some(Side {
-            no_effect: "SCHEMA SEQUENCED EXTENSION SCAN_MAX_FEATURES",
+            no_effect: "SCHEMA SEQUENCED EXTENSION SCAN_MAX_FEATURES _SCHEMA* _SORT_TABLE_CONFIG _FILTER_TABLE_CONFIG",
             only: "SKIP_FOOTER=0 STRIP_QUOTES=yes DUPLICATE_DELIMS=no FIELD_NAMES_AFTER_HEADER=no FIELD_NAMES=yes SKIP_LINES=1 \
-                ALLOW_SPACES_IN_COLUMN_NAMES=yes",
+                ALLOW_SPACES_IN_COLUMN_NAMES=yes _SKIP_FOOTER=0 _STRIP_QUOTES=yes _DUPLICATE_DELIMS=no _SKIP_LINES=1 \
+                _FIELD_NAMES_AFTER_HEADER=no _IN_FIELD_NAMES=yes _ALLOW_SPACES_IN_COLUMN_NAMES=yes",
             translate: read_old,
         }),
         writer: Some(Side {
@@ -87,10 +91,10 @@ fn read(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> 
     if options.raw("SCAN_TYPES").is_empty() && own.columns.is_empty() {
         return Ok(());
     }
-    reading.settings.set("INFER_TYPES", if options.flag("SCAN_TYPES", false)? { "yes" } else { "no" });
+    reading.settings.set("INFER_TYPES", if options.flag("SCAN_TYPES", false)? { "plain" } else { "no" });
     points_from_columns(own, reading);
-    let names = ["X_ATTR", "Y_ATTR", "Z_ATTR"]
-        .map(|name| Some(crate::values::text(options.raw(name))).filter(|own| !own.is_empty()));
+    let names =
+        ["X_ATTR", "Y_ATTR", "Z_ATTR"].map(|name| Some(values::text(options.raw(name))).filter(|own| !own.is_empty()));
     if options.flag("BUILD_POINTS_GROUP", false)? {
         set_point_columns(reading, names);
     }
@@ -108,13 +112,15 @@ fn read(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> 
 
 /// Its values are all text.
 fn read_old(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> Outcome<()> {
-    reading.settings.set("SEPARATOR", separator(options, "SEPARATOR")?);
-    reading.settings.set("ENCODING", encoding(options, "ENCODING")?);
+    // Within a transformer, the options have the names of their macros.
+    let either = |name, other| if options.raw(other).is_empty() { name } else { other };
+    reading.settings.set("SEPARATOR", separator(options, either("SEPARATOR", "_IN_SEPARATOR"))?);
+    reading.settings.set("ENCODING", encoding(options, either("ENCODING", "_ENCODING"))?);
     reading.settings.set("HEADER", "1");
     reading.settings.set("INFER_TYPES", "no");
     reading.attributes.set("nulls", "empty");
     reading.row_number = Some(("csv_line_number", 1));
-    name_types(reading, options.flag("GROUP_BY_DATASET", true)?);
+    name_types(reading, options.flag(either("GROUP_BY_DATASET", "_GROUP_BY_DATASET"), true)?);
     points_from_columns(own, reading);
     Ok(())
 }
@@ -137,8 +143,13 @@ fn write(options: &Options<'_>, own: &FeatureType<'_>, writing: &mut Writing) ->
     let (has_bom, line_end) = (options.flag("WRITE_BOM_FOR_UNICODE", false)?, line_end(options, "ROW_TERMINATION")?);
     writing.settings.set("SEPARATOR", separator(options, "DELIMITER")?);
     lay_out(options, writing, &Layout { replaces, has_header, quotes_all, has_bom, line_end })?;
-    if let Some(column) = own.columns.iter().find(|column| column.base().ends_with("_coordinate")) {
-        return Err(options.gap("a column that takes a coordinate from the geometry").with(&column.name));
+    for (axis, column) in ["X", "Y", "Z"]
+        .iter()
+        .filter_map(|axis| Some((axis, own.column_of(&format!("{}_coordinate", axis.to_lowercase()))?)))
+    {
+        let (of_point, of_attribute) = (format!("@{axis}Value()"), format!("@Value({})", words::encode(&column.name)));
+        let case = json!({ "when": ["@Value(fme_geometry)", "=", "fme_point"], "then": of_point });
+        writing.layer.table("values")[&column.name] = json!({ "cases": [case], "else": of_attribute });
     }
     let is_iso = own.options.choice("csv_date_output_format", &[("", false), ("FME", false), ("ISO", true)])?;
     let formats_numbers = options.flag("FORMAT_NUMBERS_WITH_WIDTH_PRECISION", false)?;
@@ -172,14 +183,22 @@ fn line_end(options: &Options<'_>, name: &str) -> Outcome<&'static str> {
 
 fn lay_out(options: &Options<'_>, writing: &mut Writing, layout: &Layout) -> Outcome<()> {
     let encoding = encoding(options, "ENCODING")?;
-    if !layout.has_header
-        || layout.quotes_all != [false; 2]
-        || layout.line_end != "lf"
-        || encoding.is_some_and(|own| own != "UTF-8")
-    {
-        return Err(options.gap("this layout"));
+    if layout.has_header && layout.quotes_all[0] != layout.quotes_all[1] {
+        return Err(options.gap("quotes around all names or all values, but not both"));
     }
-    writing.settings.set("BOM", (layout.has_bom && encoding == Some("UTF-8")).then_some("yes"));
+    if !layout.replaces && !(layout.has_header && encoding.is_none_or(|own| own == "UTF-8")) {
+        return Err(options.gap("appending without field names, or in another encoding than UTF-8"));
+    }
+    writing.settings.set("ENCODING", encoding.filter(|own| *own != "UTF-8"));
+    writing
+        .settings
+        .set("BOM", (layout.has_bom && encoding.is_some_and(|own| own.starts_with("UTF"))).then_some("yes"));
+    writing.settings.set("HEADER", (!layout.has_header).then_some("no"));
+    writing.settings.set("LINE_END", Some(layout.line_end).filter(|own| *own != "lf"));
+    // A file that does not say how to quote gets our usual way.
+    if ["QUALIFY_FIELD_VALUES", "QUOTE_OUTPUT"].iter().any(|name| !options.raw(name).is_empty()) {
+        writing.settings.set("QUOTES", if layout.quotes_all[1] { "all" } else { "fewest" });
+    }
     writing.node.set("mode", if layout.replaces { "replace" } else { "append" });
     writing.node.set("folder", true);
     writing.node.set("extension", Some(options.fixed("EXTENSION")?).filter(|own| !own.is_empty() && own != "csv"));

@@ -28,7 +28,8 @@ pub(super) const FORMATS: &[Format] = &[Format {
             xlsx_remove_unchanged_template_sheet xlsx_field_names_* xlsx_row_id_column",
         only: "FIELD_NAMES_OUT=yes WRITER_MODE=insert PROTECT_SHEET=no MATCH_FIELD_NAMES_TO_FILE=no|yes \
             xlsx_field_names_out=yes xlsx_names_are_positions=no xlsx_protect_sheet=no xlsx_table_writer_mode=insert \
-            xlsx_match_field_names_to_file=no|yes xlsx_start_row=1 xlsx_start_col=1",
+            xlsx_match_field_names_to_file=no|yes xlsx_start_row=1 xlsx_start_col=1 xlsx_header_row=0 xlsx_schema_start_row=1 \
+            xlsx_schema_end_row=0 xlsx_schema_start_col=0 xlsx_schema_end_col=0",
         translate: write,
     }),
 }];
@@ -48,6 +49,8 @@ fn read(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> 
     }
     reading.settings.set("HEADER", header.to_string());
     reading.settings.set("LAST_ROW", own.options.number("xlsx_end_row")?.map(|row| row.to_string()));
+    reading.row_number = Some(("xlsx_row_id", header));
+    reading.settings.set("INFER_TYPES", "plain");
     reading.settings.set("HIDDEN_SHEETS", "read");
     reading.settings.set("MERGED_CELLS", options.flag("EXPAND_MERGED_CELLS", false)?.then_some("fill"));
     reading.settings.set("EMPTY_ROWS", (!options.flag("SKIP_EMPTY_ROWS", true)?).then_some("keep"));
@@ -66,8 +69,9 @@ fn write(options: &Options<'_>, own: &FeatureType<'_>, writing: &mut Writing) ->
     let drops = own.options.flag("xlsx_drop_sheet", options.flag("DROP_TABLE", false)?)?;
     let empties = own.options.flag("xlsx_trunc_sheet", options.flag("TRUNCATE_TABLE", false)?)?;
     let overwrites = options.flag("OVERWRITE_FILE", false)?;
-    writing.node.set("mode", if overwrites || drops || empties { "replace" } else { "add" });
-    writing.settings.set("OTHER_SHEETS", overwrites.then_some("drop"));
+    writing.node.set("mode", if overwrites || drops || empties { "replace" } else { "append" });
+    writing.settings.set("OTHER_SHEETS", if overwrites { "drop" } else { "keep" });
+    writing.can_take_turns = !overwrites;
     writing.layer.set("geometry", vec!["no_geom"]);
     writing.node.set("fit", "uncut");
     // The size is the column's width.

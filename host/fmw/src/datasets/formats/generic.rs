@@ -16,7 +16,7 @@ pub(super) const FORMATS: &[Format] = &[Format {
 }];
 
 /// The extension of the one file that each of these formats is written to.
-const FILES: [(&str, &str); 8] = [
+const FILES: [(&str, &str); 9] = [
     ("OGCGEOPACKAGE", "gpkg"),
     ("XLSX", "xlsx"),
     ("GEOJSON", "json"),
@@ -24,6 +24,7 @@ const FILES: [(&str, &str); 8] = [
     ("OGCKML", "kml"),
     ("FILEGDB", "gdb"),
     ("SPATIALITE", "sqlite"),
+    ("SQLITE3", "sqlite"),
     ("JSON", "json"),
 ];
 
@@ -46,14 +47,12 @@ fn write(options: &Options<'_>, own: &FeatureType<'_>, writing: &mut Writing) ->
     }
     let (ours, side) = Format::writing(&name)?;
     writing.node.set("format", ours);
-    let base = values::text(options.raw("BASE_NAME"));
+    let base = match options.raw("BASE_NAME") {
+        "" => values::text(&options.macros.resolve("$(WORKSPACE_NAME)")?),
+        own => values::text(own),
+    };
     if let Some((_, extension)) = FILES.iter().find(|(format, _)| *format == ours) {
         let folder = writing.node.get("dataset").and_then(Value::as_str).unwrap_or_default();
-        if base.is_empty()
-            || crate::datasets::connection::present(folder, options.macros).to_lowercase().ends_with(".zip")
-        {
-            return Err(options.gap("a format of one file, without a base name or in an archive").with(name));
-        }
         writing.node.set("dataset", format!("{folder}/{base}.{extension}"));
     }
     (side.translate)(&Options::new(format!("{name} writer"), Vec::new(), options.macros), own, writing)

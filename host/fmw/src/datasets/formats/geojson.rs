@@ -9,7 +9,7 @@ use crate::gap::Outcome;
 pub(super) const FORMATS: &[Format] = &[Format {
     names: "GEOJSON",
     ours: "GEOJSON",
-    reader: Some(Side { no_effect: "", only: "FLATTEN_MODE=ALL_LEVELS|ONE_LEVEL", translate: read }),
+    reader: Some(Side { no_effect: "", only: "", translate: read }),
     writer: Some(Side {
         no_effect: "PRETTY_PRINT INDENT_SIZE STRICT_SPEC",
         only: "WRITER_CHARSET=UTF-8 WRITE_BOM=no FILE_STRUCTURE=SINGLE_FEATURE_COLLECTION",
@@ -18,9 +18,8 @@ pub(super) const FORMATS: &[Format] = &[Format {
 }];
 
 fn read(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> Outcome<()> {
-    if let Some(column) = own.columns.iter().find(|column| column.name.contains(['.', '{'])) {
-        return Err(options.gap("attributes from nested objects").with(&column.name));
-    }
+    let flattens = options.choice("FLATTEN_MODE", &[("", true), ("ALL_LEVELS", true), ("ONE_LEVEL", false)])?;
+    reading.attributes.set("flatten", flattens.then_some(true));
     if !options.flag("USE_BASENAME_AS_DEFAULT_FEATURE_TYPE", true)? && own.name == "GeoJSON" {
         return Err(options.refused("USE_BASENAME_AS_DEFAULT_FEATURE_TYPE"));
     }
@@ -36,6 +35,10 @@ fn write(options: &Options<'_>, own: &FeatureType<'_>, writing: &mut Writing) ->
     // Its feature types take any geometry, whatever they declare.
     writing.layer.set("geometry", Vec::<String>::new());
     retype(own, writing, |column| (column.base() == "int").then_some("int64"));
-    writing.accepts = "json_type";
+    writing.settings.set(
+        "DECIMALS",
+        options.number("MAX_COORDINATE_PRECISION")?.filter(|most| *most <= 15).map(|most| most.to_string()),
+    );
+    (writing.holds_one_layer, writing.accepts) = (true, "json_type");
     Ok(())
 }

@@ -45,9 +45,7 @@ fn read(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> 
     reading.node.set("dataset", url(options, reading.node.get("dataset"))?);
     reading.has_own_sql = true;
     reading.attributes.set("key", "plain");
-    if let Some(column) = own.column_of("raster") {
-        return Err(options.gap("the type raster").with(&column.name));
-    }
+    reading.unlike.extend(own.column_of("raster").map(|column| column.name.clone()));
     let (schema, table) = match own.name.split_once('.') {
         Some((schema, table)) if own.qualifier.is_empty() => (schema, table),
         _ => (own.qualifier.as_str(), own.name.as_str()),

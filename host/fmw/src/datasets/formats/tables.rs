@@ -91,6 +91,7 @@ pub fn set_operation(own: &FeatureType<'_>, writing: &mut Writing, is_new: bool,
         _ => return Err(options.refused("fme_table_handling")),
     };
     writing.node.set("mode", mode);
+    writing.can_take_turns = !is_new;
     let [method, columns, id, geometry] =
         ["fme_selection_method", "fme_match_columns", "fme_match_id_attribute", "fme_update_geometry"]
             .map(|name| options.raw(name));

@@ -75,7 +75,6 @@ fn translate(node: &Node<'_>) -> Outcome<Translation> {
         ("INITIATOR_FIRST_OUTPUT", &["default"]),
         ("OUTPUT_ADD_SCHEMA_ATTRIBUTES", &["No"]),
         ("READER_BEHAVIOR", &["SELECTFEATTYPES", "Constraint Parameters"]),
-        ("INPUT_PORT_INITIATOR_CONNECTED", &["CONNECTED"]),
     ] {
         node.require(name, values)?;
     }

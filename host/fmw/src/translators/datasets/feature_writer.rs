@@ -31,6 +31,8 @@ fn translate(node: &Node<'_>) -> Outcome<Translation> {
     {
         return Err(node.gap("an expression in DATASET"));
     }
+    // What follows it usually reads or sends the dataset.
+    settings.insert("publish_early".into(), true.into());
     let kept = node.attributes("MORE_SUMMARY_ATTRS")?;
     settings.extend((!kept.is_empty()).then(|| ("summary_attributes".into(), kept.into())));
     let mut translation = Translation::new("FeatureWriter", settings.into());

@@ -60,7 +60,7 @@ impl Querying {
         let own = identity(&context.locate(&dataset)?);
         if context.datasets().unpublished.iter().any(|written| own.starts_with(written)) {
             let message = "a FeatureWriter of this job writes it, and that is visible only once the job has succeeded; \
-                           take the features from its port Output";
+                           take the features from its port Output, or give it publish_early = true";
             return Err(Error::unsupported(message).in_file(path_without_password(dataset.as_ref())));
         }
         let is_same =
@@ -90,8 +90,8 @@ impl Querying {
                 let file = if table.rows() > 0 { files.cells()?.get(0).to_string() } else { String::new() };
                 let before = rows_so_far.entry((file.clone(), table.layer().name.clone())).or_default();
                 let own = shaping.respelled(&keep_columns(&table, |attribute| attribute.name != FILE)?)?;
-                table = shaping.with_additions(own, file.as_ref(), *before)?;
-                *before += table.rows() as u64;
+                let before = std::mem::replace(before, *before + table.rows() as u64);
+                table = shaping.with_additions(own, file.as_ref(), before)?;
             }
             let table = area.iter().try_fold(table, |table, area| area.matching(table))?;
             let rows = room.min(table.rows() as u64);

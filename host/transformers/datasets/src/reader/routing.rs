@@ -58,7 +58,10 @@ impl Routing {
                 passes.extend(Pass::prepare(&settings, context, source.clone(), *only)?);
             }
         }
-        let is_regular = sources.datasets().len() == 1 && passes.iter().all(|pass| pass.intake.has_final_schemas());
+        let shapings = types.iter().map(|(_, own)| &own.attributes).chain([&settings.attributes]);
+        let flattens = shapings.flatten().any(|shaping| shaping.flatten);
+        let is_regular =
+            sources.datasets().len() == 1 && !flattens && passes.iter().all(|pass| pass.intake.has_final_schemas());
         Ok(Self { settings, context: context.clone(), described, passes, is_regular })
     }
 }

@@ -24,7 +24,7 @@ impl Claims {
             let earlier = context.datasets().applying.replace(context.name.clone());
             let obstacle = match earlier {
                 Some(other) => format!("{other} writes outside OUTPUT_FOLDER too; give one writer all the layers"),
-                None if has_interval => "this writer has a transaction_interval".into(),
+                None if has_interval => "this writer has a transaction_interval, or publishes early".into(),
                 None => return Ok(claims),
             };
             return Err(Error::data(format!("an upload is applied in one transaction, but {obstacle}")));

@@ -8,13 +8,14 @@ use arrow_buffer::BooleanBuffer;
 use geoferry_data::{Error, Result, Table};
 use geoferry_engine::Written;
 use geoferry_expr::{AttributePath, as_text};
-use geoferry_formats::RowOrigin;
+use geoferry_formats::{RowOrigin, path_without_password};
 use geoferry_graph::Context;
-use geoferry_tables::{Grouping, keep_columns, keep_rows, with_array};
+use geoferry_tables::{Grouping, Spool, keep_columns, keep_rows, with_array};
 
 use super::schemas::schema_rows;
 use super::writing::Writing;
 use super::{SCHEMAS, Writer};
+use crate::identity;
 
 /// The column that rows have while they are sorted into their datasets. No attribute can have this name.
 const DATASET: &str = "\0dataset";
@@ -27,6 +28,11 @@ pub(crate) struct Dispersing {
 
 enum Way {
     One(Box<Writing>),
+    /// Each table with its input, for a dataset that is not opened yet.
+    Later {
+        inputs: Vec<usize>,
+        tables: Spool,
+    },
     /// Every dataset gets all the schema features, each by its input.
     Several {
         features: Box<Grouping>,
@@ -40,6 +46,9 @@ impl Dispersing {
             let (by, inputs) = ([AttributePath::parse(DATASET)], settings.layer_settings().len());
             let features = Box::new(Grouping::new(&context.session, &context.memory, &by, inputs));
             Way::Several { features, schemas: Vec::new() }
+        } else if settings.publish_early {
+            context.locate(&settings.dataset.0)?;
+            Way::Later { inputs: Vec::new(), tables: Spool::within(&context.memory) }
         } else {
             Way::One(Box::new(Writing::start(&settings, context, &settings.dataset.0)?))
         };
@@ -55,6 +64,11 @@ impl Dispersing {
         let (features, schemas, name) = match (&mut self.way, &self.settings.fan_out) {
             (Way::Several { features, schemas }, Some(name)) => (features, schemas, name),
             (Way::One(writing), _) => return writing.write(input, table),
+            (Way::Later { inputs, tables }, _) => {
+                tables.push(table)?;
+                inputs.resize(tables.entries().len(), input);
+                return Ok(());
+            }
             (Way::Several { .. }, None) => return Err(Error::bug("internal error: there is nothing to fan out by")),
         };
         let own = input.checked_sub(SCHEMAS + 1).and_then(|index| self.settings.layers.0[index].1.dynamic);
@@ -80,30 +94,63 @@ impl Dispersing {
         features.push(input, with_array(&table, DATASET, StringArray::from(names))?)
     }
 
-    /// The first phase. `keep` is given each dataset that something was written to.
-    pub fn complete(self, mut keep: impl FnMut(PathBuf, Written)) -> Result<()> {
+    /// Finishes the datasets, and has them published. Gives each layer with the number of its rows.
+    pub fn complete(self) -> Result<Vec<(String, u64)>> {
         let Self { context, settings, way } = self;
+        let mut layers = Vec::new();
         let mut complete = |writing: Writing| {
             let path = writing.path.clone();
-            writing.complete().map(|written| written.into_iter().for_each(|written| keep(path.clone(), written)))
+            let written = writing.complete()?;
+            layers.extend(written.iter().flat_map(Written::layers).cloned());
+            publish(written, &path, settings.publish_early, &context)
         };
-        let (features, schemas) = match way {
-            Way::One(writing) => return complete(*writing),
-            Way::Several { features, schemas } => (features, schemas),
-        };
-        let folder = if settings.dataset.0.is_empty() { "." } else { &settings.dataset.0 };
-        if folder.to_lowercase().ends_with(".zip") {
-            return Err(Error::unsupported("datasets cannot fan out into an archive; name a folder").in_file(folder));
-        }
-        features.for_each(|group| {
-            let mut writing = Writing::start(&settings, &context, &format!("{folder}/{}", group.key()[0].1))?;
-            schemas.iter().try_for_each(|(input, table)| writing.write(*input, table.clone()))?;
-            for input in 0..settings.layers.0.len() + SCHEMAS + 1 {
-                for table in group.tables(input) {
-                    writing.write(input, keep_columns(&table?, |attribute| attribute.name != DATASET)?)?;
-                }
+        match way {
+            Way::One(writing) => complete(*writing)?,
+            Way::Later { inputs, tables } => {
+                let mut writing = Writing::start(&settings, &context, &settings.dataset.0)?;
+                inputs.into_iter().zip(tables.tables()).try_for_each(|(input, table)| writing.write(input, table?))?;
+                complete(writing)?;
             }
-            complete(writing)
-        })
+            Way::Several { features, schemas } => {
+                let folder = if settings.dataset.0.is_empty() { "." } else { &settings.dataset.0 };
+                if folder.to_lowercase().ends_with(".zip") {
+                    return Err(
+                        Error::unsupported("datasets cannot fan out into an archive; name a folder").in_file(folder)
+                    );
+                }
+                features.for_each(|group| {
+                    let mut writing = Writing::start(&settings, &context, &format!("{folder}/{}", group.key()[0].1))?;
+                    schemas.iter().try_for_each(|(input, table)| writing.write(*input, table.clone()))?;
+                    for input in 0..settings.layers.0.len() + SCHEMAS + 1 {
+                        for table in group.tables(input) {
+                            writing.write(input, keep_columns(&table?, |attribute| attribute.name != DATASET)?)?;
+                        }
+                    }
+                    complete(writing)
+                })?;
+            }
+        }
+        Ok(layers)
     }
+}
+
+fn publish(written: Option<Written>, path: &Path, is_early: bool, context: &Context) -> Result<()> {
+    if is_early {
+        context.datasets().written.retain(|_, writer| *writer != context.name);
+    }
+    let Some(written) = written else { return Ok(()) };
+    if !is_early {
+        context.datasets().unpublished.push(identity(path));
+        context.publish_at_the_end(Box::new(|published| written.publish(published)));
+        return Ok(());
+    }
+    let mut files = Vec::new();
+    written.publish(&mut files)?;
+    let shown = path_without_password(path);
+    context.session.note(&format!("{}: {} is written, and stays even if the job fails", context.name, shown.display()));
+    context.publish_at_the_end(Box::new(|published| {
+        published.extend(files);
+        Ok(())
+    }));
+    Ok(())
 }

@@ -68,7 +68,7 @@ impl Writing {
             untouchable.extend(layers.iter().map(|layer| layer.name.to_lowercase()));
         }
         let outflow = Outflow::new(&context.session, destination, settings.target_crs()?)?;
-        let has_interval = settings.transaction_interval.is_some();
+        let has_interval = settings.transaction_interval.is_some() || settings.publish_early;
         let claims = Claims::new(context, &path, outflow.is_shareable().then_some(extension), has_interval)?;
         let inputs = settings.layer_settings().into_iter().enumerate();
         let input = |(port, own)| Input::new(own, context.regularity(port), &format, settings.fit.into());
