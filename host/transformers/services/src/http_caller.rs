@@ -76,9 +76,6 @@ pub(crate) struct HttpCaller {
     verify_certificates: bool,
     /// Waits so as to send no more than this.
     rate_limit: Option<RateLimit>,
-    /// Sends one request without any feature, for a node that has no input.
-    #[serde(default)]
-    once: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -153,10 +150,6 @@ impl Transformer for HttpCaller {
     const NAME: &str = "HTTPCaller";
     const OUTPUTS: &[&str] = &["Output", REJECTED];
 
-    fn inputs(&self) -> Vec<String> {
-        if self.once { Vec::new() } else { vec!["Input".into()] }
-    }
-
     fn check(&self, _: &Catalogue) -> Result<()> {
         if [self.body.is_some(), self.body_file.is_some(), !self.parts.is_empty()].iter().filter(|own| **own).count()
             > 1
@@ -177,7 +170,7 @@ impl Transformer for HttpCaller {
 
 impl Stateful for HttpCaller {
     fn pace(&self) -> Pace {
-        if self.once { Pace::Blocking } else { Pace::Expanding }
+        Pace::Expanding
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
@@ -231,10 +224,5 @@ impl State for Calling {
         }
         let context = self.context.clone();
         Initiator::each(&table, &context).try_for_each(|feature| self.call(feature?, out))
-    }
-
-    fn finish(mut self: Box<Self>, out: &mut Outlet<'_>) -> Result<()> {
-        let context = self.context.clone();
-        if self.settings.once { self.call(Initiator::blank(&context)?, out) } else { Ok(()) }
     }
 }

@@ -47,7 +47,8 @@ impl<'a> Initiator<'a> {
 
 /// Fails if the name is that of something which this job has written and not yet published.
 pub(crate) fn check_published(context: &Context, name: &str) -> Result<()> {
-    let own = identity(&context.path(name));
+    // What cannot be located was not written either.
+    let Ok(own) = context.locate(name).map(|path| identity(&path)) else { return Ok(()) };
     if context.datasets().unpublished.iter().any(|written| own.starts_with(written)) {
         let message = "a FeatureWriter of this job writes it, and that is visible only once the job has succeeded";
         return Err(Error::unsupported(message).in_file(path_without_password(name.as_ref())));

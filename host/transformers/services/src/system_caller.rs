@@ -61,7 +61,7 @@ impl State for Calling {
             let arguments = settings.arguments.iter().map(|value| feature.text(value)).collect::<Result<Vec<_>>>()?;
             check_visible(context, &arguments)?;
             let mut shell = Command::new("sh");
-            shell.args(["-c", &settings.command, "sh"]).args(arguments).current_dir(context.folder.join("."));
+            shell.args(["-c", &settings.command, "sh"]).args(arguments).current_dir(context.paths.folder.join("."));
             let status = shell.stdin(Stdio::null()).stdout(std::io::stderr()).status();
             let status = status.map_err(|error| Error::io(format!("the command cannot be started: {error}")))?;
             context.session.check_cancelled()?;

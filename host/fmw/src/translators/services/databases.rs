@@ -75,6 +75,7 @@ fn statement(node: &Node<'_>, encoded: &str, functions: &[&str]) -> Outcome<Stri
 fn query(node: &Node<'_>, functions: &[&str]) -> Outcome<Value> {
     let mut settings = Value::from(embedded::source(node)?);
     settings["sql"] = statement(node, node.raw("SQL_STATEMENT"), functions)?.into();
+    settings["crs"] = Some(node.fixed("COORDSYS")?).filter(|crs| !crs.is_empty()).into();
     node.require("OUTPUT_FEATURES", &["DATA_ONLY", "BASED_ON_CONNECTIONS"])?;
     Ok(settings)
 }

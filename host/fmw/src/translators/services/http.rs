@@ -84,7 +84,6 @@ fn common(node: &Node<'_>, method: &str) -> Outcome<Value> {
         "response_timeout": node.text("TRANSFER_TIMEOUT_LENGTH")?,
         "follow_redirects": mirrored(node, "FOLLOW_REDIRECTS", &redirects)?,
         "verify_certificates": switch(node, "VERIFY_SSL_CERTIFICATES")?,
-        "once": node.choice("INPUT_PORT_CONNECTED", &[("", None), ("CONNECTED", None), ("*", Some(true))])?,
     });
     if node.flag("RATE_LIMIT_GROUP")? {
         node.require("RATE_LIMIT_REQUEST_TIMING", &["BURST"])?;

@@ -53,11 +53,7 @@ fn workspace_runner(node: &Node<'_>) -> Outcome<Translation> {
         "parameters": pairs.iter().map(parameter).collect::<Outcome<Map<_, _>>>()?,
         "ignore_failures": (!node.flag("BLOCKING")?).then_some(true),
     });
-    let translation = Translation::new("WorkspaceRunner", settings);
-    if node.choice("INPUT_PORT_CONNECTED", &[("", false), ("CONNECTED", false), ("*", true)])? {
-        return Err(node.gap("running without an input"));
-    }
-    Ok(translation)
+    Ok(Translation::new("WorkspaceRunner", settings))
 }
 
 /// Each function and macro becomes an argument, so that the shell takes its value for one word.
