@@ -11,6 +11,7 @@ mod operand;
 mod ordering;
 mod parse;
 mod settings;
+mod substitute;
 mod test_operator;
 mod text_column;
 mod time;
@@ -21,9 +22,10 @@ pub use expression::{Expression, Test};
 pub use functions::function_reference;
 pub use functions::geometry::{fme_geometry, fme_type, geometry_names};
 pub use invocation::Invocation;
-pub use on_demand::{as_number, as_text, push_as};
+pub use on_demand::{as_number, as_text, is_blank, push_as, text_in};
 pub use operand::Operand;
 pub use text_column::TextColumn;
+pub use time::{DateFormat, Interval, Moment, NANOS_A_SECOND, Purpose, Unit};
 
 /// The one of `known` that `name` may be a slip for.
 fn closest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {

@@ -27,7 +27,10 @@ use std::collections::HashSet;
 use arrow_buffer::BooleanBuffer;
 use geoferry_data::{Condition, Layer, Result, Table};
 
-pub use crate::fme::{Expression, Test, as_number, as_text, function_reference};
+pub use crate::fme::{
+    DateFormat, Expression, Interval, Moment, NANOS_A_SECOND, Purpose, Test, Unit, as_number, as_text,
+    function_reference, is_blank, push_as, text_in,
+};
 pub use crate::path::AttributePath;
 use crate::scope::{Scope, Warnings};
 pub use crate::values::{Values, common_type, expanded};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use geoferry_data::{Result, Table};
-use geoferry_expr::AttributePath;
+use geoferry_expr::{AttributePath, Expression, as_text};
 
 use crate::{Context, Graph, Needs, Outlet, Pace, State, Stateful, Stateless, Transformer};
 
@@ -18,6 +18,26 @@ pub(crate) enum Work {
     Exit(usize),
 }
 
+/// Something of the job's that several nodes may use, such as a variable.
+pub(crate) struct Shared {
+    kind: &'static str,
+    /// `None` may be any.
+    name: Option<String>,
+    is_changed: bool,
+}
+
+impl Shared {
+    fn new(kind: &'static str, name: &Expression, is_changed: bool) -> Self {
+        Self { kind, name: name.constant().map(|name| as_text(name).into_owned()), is_changed }
+    }
+
+    /// Whether it matters which of the two uses comes first.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        let may_be_same = self.name.is_none() || other.name.is_none() || self.name == other.name;
+        self.kind == other.kind && may_be_same && (self.is_changed || other.is_changed)
+    }
+}
+
 pub struct Plan {
     pub type_name: String,
     pub inputs: Vec<String>,
@@ -30,6 +50,7 @@ pub struct Plan {
     pub(crate) sends_in_parts: bool,
     pub(crate) attributes: Vec<AttributePath>,
     pub(crate) needs: Needing,
+    pub(crate) shared: Option<Shared>,
     pub(crate) work: Work,
     /// What a stateless transformer does when the job has ended well.
     pub(crate) ending: Option<Box<dyn Fn() -> Result<()> + Send + Sync>>,
@@ -67,6 +88,7 @@ impl Plan {
         Self {
             needs: Box::new(move |is_linked| shared.needs(is_linked)),
             is_steady: transformer.is_steady(),
+            shared: transformer.shares().map(|(kind, name)| Shared::new(kind, name, T::CHANGES_WHAT_IT_SHARES)),
             sends_in_parts: T::SENDS_IN_PARTS,
             attributes: transformer.attributes().into_iter().cloned().collect(),
             ..Self::new(T::NAME, transformer.inputs(), transformer.outputs(), pace, work)
@@ -84,6 +106,7 @@ impl Plan {
             sends_in_parts: false,
             attributes: Vec::new(),
             needs: Box::new(|_| None),
+            shared: None,
             work,
             ending: None,
         }

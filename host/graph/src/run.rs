@@ -5,6 +5,7 @@
 
 mod order;
 mod outlet;
+mod sharing;
 mod stage;
 mod wave;
 mod wiring;
@@ -43,6 +44,8 @@ pub(crate) struct Run {
 
 impl Run {
     pub fn start(graph: &Arc<Graph>, environment: &Arc<Environment>, threads: Threads) -> Result<Self> {
+        // On the pool, a later table could reach one of the nodes that share something before an earlier reaches another.
+        let threads = if sharing::clashes(graph).is_empty() { threads } else { Threads::Callers };
         let mut wirings = Vec::from_iter(Wiring::of(graph).into_iter().map(Some));
         let mut regularities = vec![Vec::new(); graph.nodes().len()];
         let mut stages = Vec::new();
@@ -66,7 +69,7 @@ impl Run {
                 _ => Regularity::Irregular,
             };
             regularities[index] = vec![passed_on; node.plan.outputs.len()];
-            let station = Arc::new(Station { graph: graph.clone(), index, wiring, context });
+            let station = Arc::new(Station { graph: graph.clone(), index, wiring, context, told: Default::default() });
             match &node.plan.work {
                 Work::Stateless(apply) => Stage::add_stateless(&mut stages, station, apply.clone(), threads),
                 Work::Stateful(start) => {

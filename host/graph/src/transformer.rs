@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result, Table};
-use geoferry_expr::AttributePath;
+use geoferry_expr::{AttributePath, Expression};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
@@ -25,6 +25,7 @@ pub trait Transformer: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     const OUTPUTS: &'static [&'static str];
     /// It sends several tables to one port for one that came, and the graph is to put their rows back in order.
     const SENDS_IN_PARTS: bool = false;
+    const CHANGES_WHAT_IT_SHARES: bool = true;
 
     /// For ports that depend on the settings. Ports are known by their index here.
     fn inputs(&self) -> Vec<String> {
@@ -47,6 +48,12 @@ pub trait Transformer: DeserializeOwned + JsonSchema + Send + Sync + 'static {
 
     /// All that it takes from a feature, given which outputs have links, if that is not everything.
     fn needs(&self, _is_linked: &[bool]) -> Option<Needs> {
+        None
+    }
+
+    /// The kind and the name of something that other nodes may use too, such as a variable. Features then reach those
+    /// nodes in FME's order, one at a time if need be.
+    fn shares(&self) -> Option<(&'static str, &Expression)> {
         None
     }
 

@@ -94,6 +94,11 @@ impl Clause {
         Ok(clause)
     }
 
+    /// Whether it asks only if there is a value, and not what that is.
+    pub fn is_about_presence(&self) -> bool {
+        !self.operator.has_right_side()
+    }
+
     fn compile(&self, right: &str) -> Result<Arc<Matcher>, String> {
         Ok(Arc::new(match self.operator {
             Operator::In => Matcher::of_spans(parse_list(right)?),

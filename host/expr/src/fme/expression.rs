@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use arrow_buffer::BooleanBuffer;
-use geoferry_data::{Result, Table, Value};
+use geoferry_data::{Error, Result, Table, Value};
 use geoferry_formats::Session;
 
+use super::clause::{Clause, Right};
+use super::ordering::Mode;
+use super::test_operator::Operator;
 use super::{functions, parse};
 use crate::path::AttributePath;
 use crate::scope::{Scope, Warnings};
@@ -46,6 +49,11 @@ impl Expression {
         parse::template(text).map(Self::of_tree)
     }
 
+    /// The name is without its `@`.
+    pub fn has_function(name: &str) -> bool {
+        functions::named(name).is_ok()
+    }
+
     pub fn of_constant(value: Value<'static>) -> Self {
         Self::of_tree(Expr { node: Node::Literal(value), place: Place::START })
     }
@@ -63,6 +71,12 @@ impl Expression {
         self.0.root.literal()
     }
 
+    /// Whether it is `@CurrentAttribute()` and no more.
+    pub fn is_current_attribute(&self) -> bool {
+        let Node::Invoke(call) = &self.0.root.node else { return false };
+        call.function.name == "@Value" && self.is_steady()
+    }
+
     pub fn evaluate(&self, table: &Table, session: &Session) -> Result<Values> {
         self.0.run(table, None, session, evaluate::operand)?.into_values(table.rows())
     }
@@ -70,6 +84,18 @@ impl Expression {
     /// As [`Expression::evaluate`], for the attribute that `@CurrentAttribute()` is to name.
     pub fn evaluate_for(&self, current: &AttributePath, table: &Table, session: &Session) -> Result<Values> {
         self.0.run(table, Some(current), session, evaluate::operand)?.into_values(table.rows())
+    }
+
+    /// As [`Expression::evaluate_for`], but only `rows` can warn or fail, and only their values mean anything.
+    pub fn evaluate_among(
+        &self,
+        rows: &BooleanBuffer,
+        current: &AttributePath,
+        table: &Table,
+        session: &Session,
+    ) -> Result<Values> {
+        let work = |root: &Expr, scope: &Scope<'_>| evaluate::operand(root, &scope.within(rows));
+        self.0.run(table, Some(current), session, work)?.into_values(table.rows())
     }
 
     /// Those that it names literally, once each.
@@ -90,6 +116,19 @@ impl Test {
 
     pub(super) fn tree(&self) -> Expr {
         self.0.root.clone()
+    }
+
+    /// The comparison that is written `[left, operator, right]`, of an attribute with a constant.
+    pub fn of_attribute(attribute: &AttributePath, operator: &str, right: &str) -> Result<Self> {
+        let (operator, is_negated) = Operator::parse(operator).map_err(Error::usage)?;
+        let at_start = |node| Expr { node, place: Place::START };
+        let right = match operator.has_right_side() {
+            true => Right::One(at_start(Node::Literal(right.to_owned().into()))),
+            false => Right::Nothing,
+        };
+        let clause = Clause::new(at_start(Node::Attribute(attribute.clone())), operator, right, Mode::Automatic, None);
+        let clause = at_start(Node::Clause(Box::new(clause.map_err(Error::usage)?)));
+        Ok(Self::of_tree(if is_negated { at_start(Node::Not(Box::new(clause))) } else { clause }))
     }
 
     /// The rows that pass.

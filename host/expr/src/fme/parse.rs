@@ -16,7 +16,7 @@ const MOST_LEVELS: usize = 64;
 const TOO_DEEP: &str = "the expression is nested too deeply";
 
 pub fn template(text: &str) -> Result<Expr> {
-    Parser { rest: text, place: Place::START, levels: 0 }.text(Until::End)
+    Parser { rest: text, place: Place::START, levels: 0, is_in_name: false }.text(Until::End)
 }
 
 /// What ends a stretch of text.
@@ -36,6 +36,8 @@ struct Parser<'a> {
     rest: &'a str,
     place: Place,
     levels: usize,
+    /// Within the name of an attribute, where `@CurrentAttribute()` is a name and not a value.
+    is_in_name: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -131,7 +133,10 @@ impl<'a> Parser<'a> {
         while has_more {
             let index = self.argument_name(&parameters).unwrap_or(next);
             let parameter = parameters.get(index).or(parameters.last().filter(|_| function.is_variadic()));
-            let argument = self.argument(parameter.ok_or_else(miscount)?)?;
+            let (parameter, was_in_name) = (parameter.ok_or_else(miscount)?, self.is_in_name);
+            self.is_in_name |= parameter.is_attribute;
+            let argument = self.argument(parameter)?;
+            self.is_in_name = was_in_name;
             arguments.resize(arguments.len().max(index + 1), None);
             if arguments[index].replace(argument).is_some() {
                 return Err(miscount());
@@ -147,11 +152,11 @@ impl<'a> Parser<'a> {
         let mut arguments: Vec<Expr> = arguments.collect::<Option<_>>().ok_or_else(miscount)?;
         match (function.name, &arguments[..]) {
             ("@Value", [name]) if let Some(name) = name.literal() => {
-                let name = as_text(name);
-                if name.starts_with("feature[") {
-                    return Err(place.error("the attributes of adjacent features are not supported"));
-                }
-                Ok(Expr { node: Node::Attribute(AttributePath::parse(&name)), place })
+                Ok(Expr { node: Node::Attribute(AttributePath::parse(&as_text(name))), place })
+            }
+            ("@CurrentAttribute", _) if !self.is_in_name => {
+                let value = functions::named("Value").map_err(|message| place.error(message))?;
+                invoke(value, vec![invoke(function, arguments, place)?], place)
             }
             // The branches of `?:` may be text.
             ("@Evaluate", [Expr { node: Node::Choice { .. }, .. }]) => Ok(arguments.remove(0)),

@@ -149,6 +149,7 @@ const TYPES: &[(&str, TypeTest)] = &[
     ("alpha", |value, text| !is_blank(value) && text_in(value, text).chars().all(char::is_alphabetic)),
     ("alphanumeric", |value, text| !is_blank(value) && text_in(value, text).chars().all(char::is_alphanumeric)),
     ("digit", |value, text| !is_blank(value) && text_in(value, text).bytes().all(|byte| byte.is_ascii_digit())),
+    ("json", |value, text| serde_json::from_str::<serde::de::IgnoredAny>(text_in(value, text)).is_ok()),
     ("string", |value, _| matches!(value, Value::Text(_))),
 ];
 

@@ -152,8 +152,10 @@ impl<'a> Outlet<'a> {
         let mut wave = Wave::new();
         Self::gathering(self.station, &mut wave, (table, None), send_parts)?;
         let started = Instant::now();
-        let outcome = self.station.context.session.check_cancelled().and_then(|()| {
-            if self.station.wiring.sends_single_features { wave.for_each_feature(launch) } else { launch(wave) }
+        let outcome = self.station.context.session.check_cancelled().and_then(|()| match &self.station.wiring {
+            wiring if wiring.sends_one_by_one => wave.one_by_one(self.station, launch),
+            wiring if wiring.sends_single_features => wave.for_each_feature(launch),
+            _ => launch(wave),
         });
         self.time_behind += started.elapsed();
         self.has_failed_behind |= outcome.is_err();

@@ -12,7 +12,7 @@ use super::wave::{Parcel, Wave};
 use super::wiring::Station;
 use super::{Outlet, Threads};
 use crate::plan::Apply;
-use crate::{Pace, State};
+use crate::{Context, Pace, State};
 
 /// Takes the tables that leave the body of a loop, with the index of their exit.
 pub(crate) type Exit<'a> = dyn FnMut(usize, Table) -> Result<()> + 'a;
@@ -37,9 +37,22 @@ pub(super) enum Stage {
     },
 }
 
+/// A stateless node that must launch what it sends.
+struct Applying(Apply, Context);
+
+impl State for Applying {
+    fn accept(&mut self, _: usize, table: Table, out: &mut Outlet<'_>) -> Result<()> {
+        self.0(table, out, &self.1)
+    }
+}
+
 impl Stage {
     pub fn add_stateless(stages: &mut Vec<Self>, station: Arc<Station>, apply: Apply, threads: Threads) {
         match stages.last_mut() {
+            _ if station.wiring.sends_one_by_one => {
+                let state = Box::new(Applying(apply, station.context.clone()));
+                stages.push(Self::Stateful { station, state: Some(state) });
+            }
             Some(Self::Stateless { stretch, .. }) => Arc::make_mut(stretch).push((station, apply)),
             _ => {
                 let stretch = Arc::new(vec![(station, apply)]);
@@ -64,7 +77,9 @@ pub(super) fn push(mut stages: &mut [Stage], mut wave: Wave, exit: &mut Exit<'_>
                     wave = wait_for(&oldest)?;
                 }
             }
-            Stage::Stateful { station, state: Some(state) } if station.node().plan.pace == Pace::Streaming => {
+            Stage::Stateful { station, state: Some(state) }
+                if station.node().plan.pace == Pace::Streaming && !station.wiring.sends_one_by_one =>
+            {
                 stream(station, &mut wave, |input, table, out| state.accept(input, table, out))?;
             }
             Stage::Stateful { station, state: Some(state) } => {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use geoferry_data::{Result, Table};
-use geoferry_formats::Session;
+use geoferry_formats::{RowOrigin, Session};
 use geoferry_tables::{gather, take_rows, unified};
 
 use super::order::Order;
@@ -68,6 +68,23 @@ impl Wave {
             station.context.observer.iter().for_each(|to| to.arrived(station.node(), *port, self.serial, table));
         }
         Ok(parcels)
+    }
+
+    /// A wave for each row on each link, in FME's order. Its parcels must have keys.
+    pub fn one_by_one(self, sender: &Station, mut launch: impl FnMut(Self) -> Result<()>) -> Result<()> {
+        let mut rows = Vec::new();
+        for (node, parcel) in self.waiting.iter().flat_map(|(node, all)| all.iter().map(move |one| (*node, one))) {
+            let (end, table) = (End { node, port: parcel.port }, &parcel.table);
+            if table.rows() == 0 && sender.tells_news(end, table.layer()) {
+                launch(Self::arriving_at(end, table.clone()))?;
+            }
+            rows.extend(
+                (0..table.rows()).map(|row| (parcel.order.as_ref().map(|order| order.key(row)), end, table, row)),
+            );
+        }
+        rows.sort_by_key(|(key, ..)| *key);
+        let alone = |(_, end, table, row)| launch(Self::arriving_at(end, RowOrigin::slice(table, row..row + 1)));
+        rows.into_iter().try_for_each(alone)
     }
 
     /// A wave for each row of the table that started this one. Its parcels must have keys.

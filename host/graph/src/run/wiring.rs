@@ -1,8 +1,11 @@
 //! What a node must do for the sake of the nodes behind it.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use geoferry_data::Layer;
+
+use super::sharing::leads_to_a_clash;
 use crate::{Context, End, Graph, Link, Node, Pace};
 
 #[derive(Clone, Default)]
@@ -13,6 +16,8 @@ pub(crate) struct Wiring {
     pub keeps_order: bool,
     /// Branches rejoin around an expanding node, whose tables cannot wait to be merged.
     pub sends_single_features: bool,
+    /// Nodes behind it share something, so each feature goes all the way down one link before the next.
+    pub sends_one_by_one: bool,
 }
 
 /// A node in one run.
@@ -21,11 +26,20 @@ pub(crate) struct Station {
     pub index: usize,
     pub wiring: Wiring,
     pub context: Context,
+    /// The tables without rows that it has sent one by one, with where to. Once is enough.
+    pub told: Mutex<Vec<(End, Arc<Layer>)>>,
 }
 
 impl Station {
     pub fn node(&self) -> &Node {
         &self.graph.nodes()[self.index]
+    }
+
+    pub fn tells_news(&self, end: End, layer: &Arc<Layer>) -> bool {
+        let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_news = !told.iter().any(|(to, known)| *to == end && known == layer);
+        told.extend(is_news.then(|| (end, layer.clone())));
+        is_news
     }
 }
 
@@ -56,6 +70,10 @@ impl Wiring {
                     }
                 }
             }
+        }
+        for (wiring, one_by_one) in wirings.iter_mut().zip(leads_to_a_clash(graph)) {
+            wiring.sends_one_by_one = one_by_one;
+            wiring.keeps_order |= one_by_one;
         }
         for &index in graph.order().iter().rev() {
             wirings[index].keeps_order |= nodes[index].plan.sends_in_parts;

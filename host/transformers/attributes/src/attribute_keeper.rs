@@ -17,6 +17,9 @@ const FOR_WRITERS: [&str; 2] = ["fme_db_operation", "fme_schema_handling"];
 pub(crate) struct AttributeKeeper {
     /// Those to keep. `parts{}` is a whole list, and `parts{}.name` one member of each element.
     attributes: Vec<AttributePath>,
+    /// Those whose names start with one of these stay too. FME keeps all that start with `fme_`.
+    #[serde(default)]
+    prefixes: Vec<String>,
 }
 
 impl Transformer for AttributeKeeper {
@@ -28,7 +31,7 @@ impl Transformer for AttributeKeeper {
     }
 
     fn needs(&self, _: &[bool]) -> Option<Needs> {
-        Needs::of(self.attributes(), true)
+        Needs::of(self.attributes(), true).filter(|_| self.prefixes.iter().all(|prefix| prefix.starts_with("fme_")))
     }
 
     fn is_steady(&self) -> bool {
@@ -44,6 +47,7 @@ impl Stateless for AttributeKeeper {
         };
         let stays = |name: &str| {
             FOR_WRITERS.iter().any(|known| known.eq_ignore_ascii_case(name))
+                || self.prefixes.iter().any(|prefix| name.starts_with(prefix))
                 || self.attributes.iter().any(|path| is_whole(path, name))
         };
         let whole = keep_columns(&table, |attribute| stays(&attribute.name))?;

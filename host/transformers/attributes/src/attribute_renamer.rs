@@ -1,11 +1,11 @@
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Result, Table};
-use geoferry_expr::{AttributePath, Expression, common_type};
+use geoferry_expr::{AttributePath, Expression};
 use geoferry_graph::{Context, Outlet, Pairs, Stateless, Transformer, mistake_in};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::edits::{self, Reads};
+use crate::edits::{self, IfMissing, Reads};
 
 /// Gives attributes other names.
 ///
@@ -58,18 +58,10 @@ impl Transformer for AttributeRenamer {
 impl Stateless for AttributeRenamer {
     fn apply(&self, mut table: Table, out: &mut Outlet<'_>, context: &Context) -> Result<()> {
         for (old, new) in &self.attributes.0 {
-            table = edits::rename(&table, old, new)?;
+            table = edits::rename(&table, old, new, IfMissing::Keep)?;
         }
         for (name, default) in &self.defaults.0 {
-            let mut values = default.evaluate_for(name, &table, &context.session)?;
-            if name.exists_in(table.layer()) {
-                let own = name.get(&table)?;
-                let is_null = default.constant().is_some_and(|constant| !constant.is_present());
-                let attribute =
-                    if is_null { own.attribute.clone() } else { common_type(&own.attribute, &values.attribute) };
-                values = own.filled_from(&values, attribute, &table)?;
-            }
-            table = name.set(&table, values)?;
+            table = edits::set_default(&table, name, default, context)?;
         }
         out.send(0, table)
     }

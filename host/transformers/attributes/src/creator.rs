@@ -24,7 +24,7 @@ pub(crate) struct Creator {
     count: u32,
     /// Their geometry, as WKT. Without it they have none.
     geometry: Option<String>,
-    /// The CRS of that geometry.
+    /// The CRS of that geometry, or of one that they will be given.
     crs: Option<String>,
     /// The attribute that numbers them from 0. With empty text there is none.
     #[serde(default = "instance_attribute")]
@@ -51,11 +51,8 @@ impl Transformer for Creator {
     const OUTPUTS: &[&str] = &["Created"];
 
     fn check(&self, _: &Catalogue) -> Result<()> {
-        match (self.wkb()?, &self.crs) {
-            (None, Some(_)) => Err(mistake_in("crs", "there is no geometry to have this CRS")),
-            (_, Some(crs)) => parse_crs(crs).map(drop).map_err(|error| mistake_in("crs", error)),
-            (_, None) => Ok(()),
-        }
+        self.wkb()?;
+        self.crs.iter().try_for_each(|crs| parse_crs(crs).map(drop).map_err(|error| mistake_in("crs", error)))
     }
 }
 
@@ -68,6 +65,7 @@ impl Stateful for Creator {
         let wkb = self.wkb()?;
         let types = wkb.as_deref().map(GeometryType::of).transpose()?;
         let geometry = types.map(|only| GeometryField::new(self.crs.clone()).with_types([only].into_iter().collect()));
+        let geometry = geometry.or_else(|| self.crs.is_some().then(|| GeometryField::new(self.crs.clone())));
         let instance = Some(&self.instance_attribute).filter(|name| !name.is_empty());
         let attributes = Vec::from_iter(instance.map(|name| Attribute::new(name, DataType::Int64)));
         let layer = Arc::new(Layer::new(&context.name, attributes, geometry));
@@ -88,7 +86,8 @@ impl State for Creating {
             let rows = step.min(self.count - first);
             let instances = || Column::new(Arc::new(Int64Array::from_iter_values(first as i64..(first + rows) as i64)));
             let columns = self.layer.attributes.iter().map(|_| instances()).collect();
-            let geometry = self.wkb.as_ref().map(|wkb| BinaryArray::from_iter_values(std::iter::repeat_n(wkb, rows)));
+            let shapes = || BinaryArray::from_iter(std::iter::repeat_n(self.wkb.as_ref(), rows));
+            let geometry = self.layer.geometry.is_some().then(shapes);
             out.send(0, Table::new(self.layer.clone(), rows, columns, geometry)?)
         })
     }

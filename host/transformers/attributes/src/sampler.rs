@@ -33,6 +33,9 @@ pub(crate) struct Sampler {
     /// Features that agree in these attributes are sampled apart from others.
     #[serde(default)]
     group_by: Vec<AttributePath>,
+    /// A group ends where those values change, and the same values later make another.
+    #[serde(default)]
+    consecutive_groups: bool,
 }
 
 impl Transformer for Sampler {
@@ -60,7 +63,7 @@ impl Stateful for Sampler {
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
         let held = (self.pace() == Pace::Blocking).then(|| Spool::within(&context.memory));
-        Ok(Box::new(Sampling { settings: self, tally: Tally::default(), held }))
+        Ok(Box::new(Sampling { tally: Tally::new(self.consecutive_groups), settings: self, held }))
     }
 }
 

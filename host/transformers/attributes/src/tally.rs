@@ -16,9 +16,17 @@ pub struct Tally {
     groups: KeyIndex,
     /// The number of features so far in each group.
     sizes: Vec<u64>,
+    /// Where groups are consecutive, the key and the number of the latest.
+    run: Option<(Vec<u8>, usize)>,
+    is_consecutive: bool,
 }
 
 impl Tally {
+    /// With `is_consecutive`, a group ends where the key changes.
+    pub fn new(is_consecutive: bool) -> Self {
+        Self { is_consecutive, ..Self::default() }
+    }
+
     /// Counts the table's rows, and gives the turn of each.
     pub fn add(&mut self, table: &Table, group_by: &[AttributePath]) -> Result<Vec<Turn>> {
         if group_by.is_empty() {
@@ -27,8 +35,9 @@ impl Tally {
         }
         let keys = Keys::of_groups(table, group_by)?;
         let turn = |row| {
-            let (group, is_new) = self.groups.insert(keys.get(row));
-            self.sizes.extend(is_new.then_some(0));
+            let key = keys.get(row);
+            let group = if self.is_consecutive { self.run_of(key) } else { self.groups.insert(key).0 };
+            self.sizes.extend((group == self.sizes.len()).then_some(0));
             self.take_turn(group)
         };
         Ok((0..table.rows()).map(turn).collect())
@@ -36,8 +45,18 @@ impl Tally {
 
     /// Makes ready for a second pass over the same features, and gives the sizes that the first has found.
     pub fn rewind(&mut self) -> Vec<u64> {
+        self.run = None;
         let zeros = vec![0; self.sizes.len()];
         std::mem::replace(&mut self.sizes, zeros)
+    }
+
+    fn run_of(&mut self, key: &[u8]) -> usize {
+        let next = match &self.run {
+            Some((latest, number)) if latest == key => return *number,
+            Some((_, number)) => number + 1,
+            None => 0,
+        };
+        self.run.insert((key.to_vec(), next)).1
     }
 
     fn take_turn(&mut self, group: usize) -> Turn {

@@ -3,10 +3,11 @@ use geoferry_catalogue::Catalogue;
 use geoferry_data::{Result, Table};
 use geoferry_expr::{AttributePath, Test};
 use geoferry_graph::{Context, Outlet, Pairs, REJECTED, Stateless, Transformer, mistake_in};
+use geoferry_tables::keep_rows;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const UNFILTERED: &str = "<Unfiltered>";
+use crate::value_ports::UNFILTERED;
 
 /// Sends each feature to the port of the first test that it passes.
 #[derive(Deserialize, JsonSchema)]
@@ -17,6 +18,9 @@ pub(crate) struct TestFilter {
     /// The port for features that pass none, which may be one of those.
     #[serde(default = "unfiltered")]
     otherwise: String,
+    /// Sends a feature to the port of every test that it passes.
+    #[serde(default)]
+    every_match: bool,
 }
 
 fn unfiltered() -> String {
@@ -26,6 +30,17 @@ fn unfiltered() -> String {
 impl TestFilter {
     fn last_resort(&self) -> usize {
         self.ports.0.iter().position(|(port, _)| *port == self.otherwise).unwrap_or(self.ports.0.len())
+    }
+
+    fn send_to_all(&self, table: &Table, out: &mut Outlet<'_>, context: &Context) -> Result<()> {
+        let passes = self.ports.0.iter().map(|(_, test)| test.evaluate(table, &context.session));
+        let mut rows_of = passes.collect::<Result<Vec<_>>>()?;
+        let unmatched = rows_of.iter().fold(BooleanBuffer::new_set(table.rows()), |open, rows| &open & &!rows);
+        match rows_of.get_mut(self.last_resort()) {
+            Some(rows) => *rows = &*rows | &unmatched,
+            None => rows_of.push(unmatched),
+        }
+        rows_of.into_iter().enumerate().try_for_each(|(output, rows)| out.send(output, keep_rows(table.clone(), rows)?))
     }
 }
 
@@ -56,6 +71,9 @@ impl Transformer for TestFilter {
 
 impl Stateless for TestFilter {
     fn apply(&self, table: Table, out: &mut Outlet<'_>, context: &Context) -> Result<()> {
+        if self.every_match {
+            return self.send_to_all(&table, out, context);
+        }
         let (mut outputs, mut open) = (vec![self.last_resort(); table.rows()], BooleanBuffer::new_set(table.rows()));
         for (output, (_, test)) in self.ports.0.iter().enumerate() {
             let passes = test.evaluate_among(&open, &table, &context.session)?;

@@ -16,7 +16,12 @@ use crate::values::{Values, expanded};
 
 pub const FUNCTIONS: &[Function] = &[
     live("@Value", "&attribute", "The attribute's value, with its type", value),
-    live("@CurrentAttribute", "", "The name of the attribute that is being set", current_attribute),
+    live(
+        "@CurrentAttribute",
+        "",
+        "The value of the attribute that is being set, or within `@Value` its name",
+        current_attribute,
+    ),
     live("@NumElements", "&list", "The number of elements in the list", element_count),
     live("@FeatureType", "", "The name of the feature type", |call| Ok(text(&call.scope.table.layer().name))),
     live("@UUID", "", "A random UUID", uuid),

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
 
 use super::{node, only};
+use crate::fme::substitute::substitute_in;
 use crate::fme::{Expression, Test};
 use crate::tree::Node;
 
@@ -20,6 +21,8 @@ enum Key {
     Text,
     Cases,
     Else,
+    Value,
+    Substitute,
 }
 
 #[derive(Deserialize)]
@@ -70,6 +73,7 @@ impl<'de> Visitor<'de> for ExpressionVisitor {
 
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Expression, M::Error> {
         let (mut cases, mut otherwise) = (None::<Vec<Case>>, None::<Expression>);
+        let (mut value, mut substitute) = (None::<Expression>, None::<Expression>);
         while let Some(key) = map.next_key()? {
             let (name, constant) = match key {
                 Key::Cases => {
@@ -80,6 +84,14 @@ impl<'de> Visitor<'de> for ExpressionVisitor {
                     otherwise = Some(map.next_value()?);
                     continue;
                 }
+                Key::Value => {
+                    value = Some(map.next_value()?);
+                    continue;
+                }
+                Key::Substitute => {
+                    substitute = Some(map.next_value()?);
+                    continue;
+                }
                 Key::Text => ("text", Some(map.next_value::<String>()?.into())),
                 Key::Null => ("null", map.next_value::<bool>()?.then_some(Value::Null)),
                 Key::Missing => ("missing", map.next_value::<bool>()?.then_some(Value::Missing)),
@@ -87,8 +99,20 @@ impl<'de> Visitor<'de> for ExpressionVisitor {
             if cases.is_some() || otherwise.is_some() {
                 return Err(M::Error::custom(format!("\"{name}\" cannot go with \"cases\" or \"else\"")));
             }
+            if value.is_some() || substitute.is_some() {
+                return Err(M::Error::custom(format!("\"{name}\" cannot go with \"value\" or \"substitute\"")));
+            }
             let constant = constant.ok_or_else(|| M::Error::custom(format!("\"{name}\" can only be true")))?;
             return only(name, map).map(|()| Expression::of_constant(constant));
+        }
+        if value.is_some() || substitute.is_some() {
+            let constant = substitute.as_ref().and_then(Expression::constant);
+            let (Some(value), Some(constant), None, None) = (value, constant, &cases, &otherwise) else {
+                return Err(M::Error::custom("\"value\" goes with a constant \"substitute\", and with nothing else"));
+            };
+            let mut tree = value.tree();
+            substitute_in(&mut tree, constant).map_err(M::Error::custom)?;
+            return Ok(Expression::of_tree(tree));
         }
         let cases = cases.ok_or_else(|| M::Error::missing_field("cases"))?;
         let branches = cases.iter().map(|case| (case.when.tree(), case.then.tree())).collect();

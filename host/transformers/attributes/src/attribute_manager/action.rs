@@ -6,13 +6,18 @@ use geoferry_expr::{AttributePath, Expression};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::edits::IfMissing;
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(try_from = "Written")]
 #[schemars(with = "Written")]
 pub enum Action {
     Set { target: AttributePath, value: Expression },
     Convert { target: AttributePath, value: Option<Expression>, as_type: Attribute },
-    Rename { old: AttributePath, new: AttributePath },
+    Rename { old: AttributePath, new: AttributePath, if_missing: IfMissing },
+    Copy { old: AttributePath, new: AttributePath, if_missing: IfMissing },
+    Default { target: AttributePath, value: Expression },
+    SetNamed { name: Expression, value: Expression },
     Remove(AttributePath),
 }
 
@@ -21,6 +26,10 @@ pub enum Action {
 struct Written {
     /// The attribute to give a `value`, a type or both.
     set: Option<AttributePath>,
+    /// As `set`, for an attribute whose name is worked out for each feature.
+    set_named: Option<Expression>,
+    /// The attribute to give a `value` in the features that lack it.
+    default: Option<AttributePath>,
     /// Its new value.
     value: Option<Expression>,
     /// Its new type. Text is read as a number, a date or a boolean, and empty text becomes null. A value that does not
@@ -33,8 +42,12 @@ struct Written {
     decimals: Option<u32>,
     /// The attribute to give another name, as in AttributeRenamer.
     rename: Option<AttributePath>,
-    /// That name.
+    /// The attribute to copy.
+    copy: Option<AttributePath>,
+    /// The new name, or that of the copy.
     to: Option<AttributePath>,
+    /// What becomes of `to` in a feature that has nothing to rename or copy. The default is `keep`.
+    if_missing: Option<IfMissing>,
     /// The attribute to remove.
     remove: Option<AttributePath>,
 }
@@ -66,18 +79,33 @@ impl TryFrom<Written> for Action {
     type Error = &'static str;
 
     fn try_from(written: Written) -> Result<Self, Self::Error> {
-        let Written { set, value, as_type, width, decimals, rename, to, remove } = written;
+        const SHAPES: &str =
+            "an action has set with value or as, set_named or default with value, rename or copy with to, or remove";
+        let Written { set, set_named, default, value, as_type, width, decimals, rename, copy, to, if_missing, remove } =
+            written;
         if as_type.is_none() && width.or(decimals).is_some() {
             return Err("width and decimals go with as");
         }
-        match (set, value, as_type, rename, to, remove) {
-            (Some(target), Some(value), None, None, None, None) => Ok(Self::Set { target, value }),
-            (Some(target), value, Some(as_type), None, None, None) => {
+        let verbs = [&set, &default, &rename, &copy, &remove].into_iter().flatten().count() + set_named.iter().count();
+        if verbs != 1 || as_type.is_some() && set.is_none() || if_missing.is_some() && to.is_none() {
+            return Err(SHAPES);
+        }
+        let if_missing = if_missing.unwrap_or_default();
+        match (value, to) {
+            (value, None) if let (Some(target), Some(as_type)) = (set.clone(), as_type) => {
                 Ok(Self::Convert { as_type: as_type.attribute(target.as_str(), width, decimals)?, target, value })
             }
-            (None, None, None, Some(old), Some(new), None) => Ok(Self::Rename { old, new }),
-            (None, None, None, None, None, Some(target)) => Ok(Self::Remove(target)),
-            _ => Err("an action has set with value or as, or rename with to, or remove"),
+            (Some(value), None) => match (set, default, set_named) {
+                (Some(target), ..) => Ok(Self::Set { target, value }),
+                (_, Some(target), _) => Ok(Self::Default { target, value }),
+                (.., name) => name.map(|name| Self::SetNamed { name, value }).ok_or(SHAPES),
+            },
+            (None, Some(new)) => match (rename, copy) {
+                (Some(old), _) => Ok(Self::Rename { old, new, if_missing }),
+                (_, old) => old.map(|old| Self::Copy { old, new, if_missing }).ok_or(SHAPES),
+            },
+            (None, None) => remove.map(Self::Remove).ok_or(SHAPES),
+            (Some(_), Some(_)) => Err(SHAPES),
         }
     }
 }

@@ -1,0 +1,115 @@
+use std::sync::Arc;
+
+use arrow_array::StringArray;
+use geoferry_data::{Result, Table, Value};
+use geoferry_expr::{AttributePath, Values, as_text};
+use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
+use geoferry_tables::{is_row_counter, keep_columns, row_sizes, take_rows, with_array, with_geometry, without_keys};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::cloner::{MOST_BYTES_A_TABLE, MOST_ROWS_A_TABLE};
+use crate::flat_names::flatten;
+
+/// Makes a feature, or an element of a list, of the name and the value of each attribute.
+///
+/// Values become text, and each part of a list counts as an attribute. FME's own attributes, such as `fme_geometry`, are
+/// not among them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AttributeExploder {
+    /// The attribute or member for the name.
+    #[serde(default = "name_attribute")]
+    name_attribute: String,
+    /// The attribute or member for the value.
+    #[serde(default = "value_attribute")]
+    value_attribute: String,
+    /// Makes this list on each feature, in place of new features.
+    list: Option<String>,
+    /// Whether the result keeps the original attributes.
+    #[serde(default)]
+    keep_attributes: bool,
+    /// Whether the result keeps the geometry.
+    #[serde(default)]
+    keep_geometry: bool,
+}
+
+fn name_attribute() -> String {
+    "_attr_name".into()
+}
+
+fn value_attribute() -> String {
+    "_attr_value".into()
+}
+
+impl Transformer for AttributeExploder {
+    const NAME: &str = "AttributeExploder";
+    const OUTPUTS: &[&str] = &["Output"];
+}
+
+impl Stateful for AttributeExploder {
+    fn pace(&self) -> Pace {
+        if self.list.is_some() { Pace::Streaming } else { Pace::Expanding }
+    }
+
+    fn start(self: Arc<Self>, _: &Context) -> Result<Box<dyn State>> {
+        Ok(Box::new(Exploding(self)))
+    }
+}
+
+struct Exploding(Arc<AttributeExploder>);
+
+/// A name, and a value unless that is null.
+type Pair = (String, Option<String>);
+
+impl Exploding {
+    fn features(&self, kept: &Table, pairs: &[(usize, Pair)]) -> Result<Table> {
+        let made = take_rows(kept, pairs.iter().map(|(row, _)| *row))?;
+        let names = StringArray::from_iter_values(pairs.iter().map(|(_, (name, _))| name));
+        let values = StringArray::from_iter(pairs.iter().map(|(_, (_, value))| value.as_ref()));
+        with_array(&with_array(&made, &self.0.name_attribute, names)?, &self.0.value_attribute, values)
+    }
+
+    fn element(&self, (name, value): Pair) -> Value<'_> {
+        let members =
+            [(&self.0.name_attribute, name.into()), (&self.0.value_attribute, value.map_or(Value::Null, Value::from))];
+        Value::Record(members.into_iter().map(|(member, value)| (member.as_str().into(), value)).collect())
+    }
+}
+
+impl State for Exploding {
+    fn accept(&mut self, _: usize, table: Table, out: &mut Outlet<'_>) -> Result<()> {
+        let mut kept = keep_columns(&table, |_| self.0.keep_attributes)?;
+        if !self.0.keep_geometry {
+            kept = with_geometry(&kept, None)?;
+        }
+        let columns = table.cells()?;
+        let pairs_of = |row| {
+            let mut flat = Vec::new();
+            for (attribute, cells) in
+                table.layer().attributes.iter().zip(&columns).filter(|(own, _)| !is_row_counter(own))
+            {
+                flatten(attribute.name.trim_end_matches("{}").to_owned(), cells.get(row), &mut flat);
+            }
+            flat.into_iter().map(|(name, value)| (name, value.is_present().then(|| as_text(&value).into_owned())))
+        };
+        if let Some(list) = &self.0.list {
+            let lists =
+                (0..table.rows()).map(|row| Value::List(pairs_of(row).map(|pair| self.element(pair)).collect()));
+            let path = AttributePath::parse(&format!("{}{{}}", list.trim_end_matches("{}")));
+            return out.send(0, path.set(&path.remove(&kept)?, Values::collect(&Vec::from_iter(lists))?)?);
+        }
+        let (kept, mut pairs, mut bytes) = (without_keys(kept)?, Vec::new(), 0);
+        for (row, size) in row_sizes(&kept).into_iter().enumerate() {
+            for pair in pairs_of(row) {
+                if pairs.len() == MOST_ROWS_A_TABLE || bytes > MOST_BYTES_A_TABLE {
+                    out.send(0, self.features(&kept, &std::mem::take(&mut pairs))?)?;
+                    bytes = 0;
+                }
+                pairs.push((row, pair));
+                bytes += size as usize;
+            }
+        }
+        out.send(0, self.features(&kept, &pairs)?)
+    }
+}
