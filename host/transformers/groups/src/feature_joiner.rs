@@ -32,7 +32,8 @@ pub(crate) struct FeatureJoiner {
     /// With `left`, the left features without a match leave by `Joined` too. With `full`, the right ones follow.
     #[serde(default)]
     mode: Mode,
-    /// With `automatic`, text that reads as a number is that number, so `007` matches `7`. With `numbers`, other text is an error.
+    /// With `automatic`, text that reads as a number is that number, so `007` matches `7`. With `numbers`, other text
+    /// is an error.
     #[serde(default)]
     compare: Compare,
     /// Whose value wins where both have an attribute.

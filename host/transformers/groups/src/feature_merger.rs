@@ -31,7 +31,8 @@ pub(crate) struct FeatureMerger {
     /// Further pairs that must be equal, as expressions: `[{ left = "@LowerCase(@Value(a))", right = "@Value(b)" }]`.
     #[serde(default)]
     on_values: Vec<ValuePair>,
-    /// With `automatic`, text that reads as a number is that number, so `007` matches `7`. With `numbers`, other text is an error.
+    /// With `automatic`, text that reads as a number is that number, so `007` matches `7`. With `numbers`, other text
+    /// is an error.
     #[serde(default)]
     compare: Compare,
     /// Rejects features whose key is missing or null. Otherwise those match each other.

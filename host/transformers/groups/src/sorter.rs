@@ -15,11 +15,13 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 /// Sorts features. Those with equal values keep their order.
 ///
-/// Missing, null and empty values come first unless `blanks` says otherwise. Text is compared letter by letter, with capitals before small letters.
+/// Missing, null and empty values come first unless `blanks` says otherwise. Text is compared letter by letter, with
+/// capitals before small letters.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Sorter {
-    /// What to sort by, the most important first: the name of an attribute, or `{ attribute = "a", order = "descending" }`.
+    /// What to sort by, the most important first: the name of an attribute, or
+    /// `{ attribute = "a", order = "descending" }`.
     #[schemars(with = "Vec<SortKey>")]
     by: Vec<NameOrKey>,
     /// Features that agree in these attributes stay together.
@@ -41,7 +43,8 @@ struct SortKey {
     /// `automatic` puts numbers, and text that reads as one, before other text. `natural` puts `a2` before `a10`.
     #[serde(default)]
     compare: Compare,
-    /// Where missing, null and empty values go, whatever the direction. Otherwise they are the lowest, or with `numeric` 0.
+    /// Where missing, null and empty values go, whatever the direction. Otherwise they are the lowest, or with
+    /// `numeric` 0.
     blanks: Option<Blanks>,
 }
 

@@ -26,7 +26,8 @@ const FEATURE_BITS: u32 = 40;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct InlineQuerier {
-    /// For each table, the attributes that are its columns, with their types: `roads = { id = "integer", name = "text" }`.
+    /// For each table, the attributes that are its columns, with their types:
+    /// `roads = { id = "integer", name = "text" }`.
     tables: Pairs<String, Pairs<AttributePath, Affinity>>,
     /// For each output, one statement that only reads.
     #[schemars(with = "Pairs<String, String>")]

@@ -93,7 +93,8 @@ fn matching_rows_may_become_a_list() {
 fn an_inline_query_joins_inputs_and_carries_whole_features() {
     let columns = [Fmw::encode("code,varchar(2)"), Fmw::encode("code,text,rank,\"real(4,1)\"")];
     let queries = [
-        "SELECT t.\"Towns.fme_feature_content\", max(rank) AS top FROM Towns t LEFT JOIN Cantons USING (code) GROUP BY 1;",
+        "SELECT t.\"Towns.fme_feature_content\", max(rank) AS top \
+         FROM Towns t LEFT JOIN Cantons USING (code) GROUP BY 1;",
         "SELECT * FROM Cantons WHERE rank > 5",
     ];
     let (tables, [ranks, large]) = (format!("Towns,{},Cantons,{}", columns[0], columns[1]), queries.map(Fmw::encode));

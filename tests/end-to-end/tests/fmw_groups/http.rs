@@ -60,7 +60,8 @@ fn a_request_carries_the_values_of_its_feature() {
 #[test]
 fn a_form_holds_values_and_files() {
     let (url, requests) = recorder();
-    let parts = "f StringUpload SOURCE_EXPRESSION;json;MIME_TYPE;text<solidus>plain doc FileUpload SOURCE_FILE;doc.txt;MIME_TYPE;";
+    let parts = "f StringUpload SOURCE_EXPRESSION;json;MIME_TYPE;text<solidus>plain \
+                 doc FileUpload SOURCE_FILE;doc.txt;MIME_TYPE;";
     let trial = caller(&url, "POST", &[("UPLOAD_TYPE", "MULTIPART_UPLOAD"), ("MULTIPARTS", parts)]).input("", "a\n1\n");
     trial.scratch.write("doc.txt", "words");
     trial.run(&["Output"]).succeeds();

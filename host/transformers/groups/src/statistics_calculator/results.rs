@@ -71,7 +71,8 @@ impl<'a> Analysis<'a> {
         Ok(Self { path, text_bounds, results: wanted.map(result).collect(), tally: Tally::default(), ranked, finished })
     }
 
-    /// Adds the results to the rows of the groups that end among the members. `tallied` has the number of each that is finished.
+    /// Adds the results to the rows of the groups that end among the members. `tallied` has the number of each that is
+    /// finished.
     pub fn summarise(&mut self, members: &Members<'_>, tallied: &[Option<usize>], summaries: Table) -> Result<Table> {
         let (values, mut builders) = (self.path.get(members.table)?, self.builders(members.ends.len())?);
         let (cells, mut start) = (values.cells()?, 0);
