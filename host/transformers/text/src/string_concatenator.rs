@@ -9,7 +9,7 @@ use serde::Deserialize;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct StringConcatenator {
-    /// The text, such as `"@Value(street) @Value(number)"`. `@Value(@CurrentAttribute())` is the old value of each result.
+    /// The text, such as `"@Value(street) @Value(number)"`. `@CurrentAttribute()` is the old value of each result.
     text: Expression,
     /// The attributes for it, which are set in this order.
     results: Vec<AttributePath>,

@@ -39,7 +39,7 @@ fn the_rows_of_a_table_of_replacements_apply_in_turn() {
 #[test]
 fn a_bad_regular_expression_is_found_before_the_run() {
     let bad = [("SRC_ATTRS", "a"), ("FIND_TEXT", "(a"), ("REGEXP", "YES")];
-    chain("a\n1\n", &[("StringReplacer", 5, &bad)]).check().fails().says("cannot use the regular expression (a");
+    chain("a\n1\n", &[("StringReplacer", 5, &bad)]).check().exits(3).says("cannot use the regular expression (a");
     is_refused(
         ("StringReplacer", 3, &[bad[0], ("FIND_TEXT", "a"), bad[2], ("REPLACE_TEXT", "[&]")]),
         "& in the replacement",

@@ -6,12 +6,10 @@ use super::parameters::{choice, expression, flag, literal, name, required};
 use crate::gap::Outcome;
 use crate::node::Node;
 use crate::translator::Translation;
-use crate::words;
+use crate::{values, words};
 
 /// Null unless the document is read from one.
 fn file(node: &Node<'_>) -> Outcome<Value> {
-    // Without a link to its input, the transformer would make a feature of its own.
-    node.require("INPUT_PORT_CONNECTED", &["CONNECTED"])?;
     node.inactive(&["FILEPATH_OR_URL"]);
     if !flag(node, "READ_FROM_FILE")? {
         return Ok(Value::Null);
@@ -34,9 +32,7 @@ fn with_source(node: &Node<'_>, kind: &'static str, mut settings: Value) -> Outc
 fn query(node: &Node<'_>, text: &str) -> Outcome<Value> {
     match text {
         "" => Err(node.gap("an empty query")),
-        _ if text.starts_with("FME_CONDITIONAL:") || text.contains("@Value(") => {
-            Err(node.gap("an expression in a query"))
-        }
+        _ if values::is_computed(text) => Err(node.gap("an expression in a query")),
         _ => Ok(literal(text).into()),
     }
 }

@@ -1,6 +1,6 @@
 //! The kinds of parameter that text and list transformers have.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::element::Element;
 use crate::gap::Outcome;
@@ -22,21 +22,14 @@ pub fn expression(node: &Node<'_>, parameter: &str) -> Outcome<Value> {
 pub fn number(node: &Node<'_>, parameter: &str) -> Outcome<Value> {
     match node.raw(parameter) {
         "" => Ok(Value::Null),
-        encoded => arithmetic(node, encoded),
+        encoded => values::arithmetic(encoded, node.macros),
     }
-}
-
-pub fn arithmetic(node: &Node<'_>, encoded: &str) -> Outcome<Value> {
-    if words::decode(encoded).contains('@') && !encoded.starts_with("FME_CONDITIONAL:") {
-        return values::expression(&format!("<at>Evaluate<openparen>{encoded}<closeparen>"), node.macros);
-    }
-    values::expression(encoded, node.macros)
 }
 
 /// The name of an attribute or a list, or a part of one. Null if it is empty.
 pub fn name(node: &Node<'_>, parameter: &str) -> Outcome<Value> {
     let encoded = node.raw(parameter);
-    if encoded.starts_with("FME_CONDITIONAL:") || words::decode(encoded).to_lowercase().contains("@value(") {
+    if values::is_computed(encoded) {
         return Err(node.gap(format!("an expression in {parameter}")));
     }
     let bare = encoded.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(encoded);
@@ -75,8 +68,7 @@ pub fn literal(text: &str) -> String {
 pub fn stand_in(node: &Node<'_>, parameter: &str) -> Outcome<Value> {
     let is_empty = |own: &Element| own.get("PARM_NAME") == parameter && own.get("PARM_VALUE").is_empty();
     match node.raw(parameter) {
-        "_FME_NO_OP_" => Ok(Value::Null),
-        "FME_NULL_VALUE" => Ok(json!({ "null": true })),
+        values::NO_ACTION => Ok(Value::Null),
         "" if node.element.children("XFORM_PARM").any(is_empty) => Ok("".into()),
         _ => node.expression(parameter),
     }

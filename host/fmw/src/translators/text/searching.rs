@@ -85,7 +85,7 @@ pub fn string_searcher(node: &Node<'_>) -> Outcome<Translation> {
 
 pub fn string_pair_replacer(node: &Node<'_>) -> Outcome<Translation> {
     let map = node.fixed("MAP")?;
-    let words = tcl_words(&map).filter(|words| words.len() % 2 == 0 && !map.contains("@Value("));
+    let words = tcl_words(&map).filter(|words| words.len() % 2 == 0 && !values::is_computed(&map));
     let words = words.ok_or_else(|| node.gap("this value of MAP").with(&map))?;
     let settings = json!({
         "attribute": required(node, "SRC_ATTR", name)?,

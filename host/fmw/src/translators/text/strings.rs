@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::parameters::{choice, expression, flag, literal, name, names, names_in, number, required, spaced_names};
+use super::parameters::{choice, expression, flag, name, names, names_in, number, required, spaced_names};
 use crate::gap::Outcome;
 use crate::node::Node;
 use crate::translator::Translation;
-use crate::{values, words};
+use crate::values;
 
 const ENDS: &[(&str, &str)] = &[("both", "both"), ("left", "left"), ("right", "right"), ("none", "none")];
 
@@ -76,11 +76,11 @@ pub fn string_case_changer(node: &Node<'_>) -> Outcome<Translation> {
 pub fn string_concatenator(node: &Node<'_>) -> Outcome<Translation> {
     let line = node.raw("PARM_LINE");
     let text = if node.version == 5 {
-        let part = |part: &str| match part.strip_prefix('&') {
-            Some(name) => format!("<at>Value<openparen>{name}<closeparen>"),
-            None => part.replace("<at>", "<lt>at<gt>"),
-        };
-        line.split(',').map(part).collect()
+        if line.split(',').any(values::is_computed) {
+            return Err(node.gap("a function in version 5"));
+        }
+        let value_of = |name| format!("<at>Value<openparen>{name}<closeparen>");
+        line.split(',').map(|part| part.strip_prefix('&').map_or(part.to_owned(), value_of)).collect()
     } else {
         // The editor notes the lengths of its table's rows before the text.
         let noted = line.strip_prefix("fme_basicstring:").and_then(|rest| rest.split_once(':'));
@@ -98,7 +98,7 @@ pub fn string_concatenator(node: &Node<'_>) -> Outcome<Translation> {
         true => required(node, "ATTRLIST", spaced_names)?,
         false => json!([required(node, "VAL_ATTR", name)?]),
     };
-    let text = if text.is_empty() { "".into() } else { values::expression(&text, node.macros)? };
+    let text = values::expression(&text, node.macros)?;
     Ok(Translation::new("StringConcatenator", json!({ "text": text, "results": results })))
 }
 
@@ -108,8 +108,7 @@ pub fn string_formatter(node: &Node<'_>) -> Outcome<Translation> {
     if !field.starts_with(['d', 'i', 'f', 'e', 'E', 'x', 'X', 'o', 's']) || field.len() > 1 {
         return Err(node.gap("this value of FORMAT").with(format));
     }
-    let settings =
-        json!({ "attributes": required(node, "SRC_ATTRS", names)?, "format": literal(&format!("%{format}")) });
+    let settings = json!({ "attributes": required(node, "SRC_ATTRS", names)?, "format": format!("%{format}") });
     Ok(Translation::new("StringFormatter", settings))
 }
 
@@ -143,9 +142,7 @@ pub fn substring_extractor(node: &Node<'_>) -> Outcome<Translation> {
 
 /// For the oldest versions, which name an attribute where later ones take an expression.
 pub fn value_of(node: &Node<'_>, parameter: &str) -> Outcome<Value> {
-    required(node, parameter, name)?;
-    let attribute = words::encode(node.fixed(parameter)?.trim_matches('"'));
-    values::expression(&format!("<at>Value<openparen>{attribute}<closeparen>"), node.macros)
+    Ok(values::value_of(required(node, parameter, name)?.as_str().unwrap_or_default()).into())
 }
 
 pub fn text_decoder(node: &Node<'_>) -> Outcome<Translation> {
