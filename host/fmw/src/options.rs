@@ -27,10 +27,22 @@ const TRANSLATED: &[&str] = &[
     "ITERATION_COUNT_ATTR",
     "FME_PROCESS_GROUP_BY",
 ];
+const WITHOUT_ARCS: &str = "CSV CSV2 ESRISHAPE GEOJSON JSON NULL PATH SHAPE SHAPEFILE TEXTLINE XLSXR XLSXR2";
+/// Parts of the names of transformers.
+const MAY_MAKE_ARCS: &[&str] = &["Arc", "Bufferer", "Ellipse", "GeometryReplacer", "Reader", "SQL", "SubDocument"];
 const SWITCHED_OFF: &[&str] = &["", "no", "none", "false", "0"];
 
 pub(crate) fn gaps(root: &Element) -> impl Iterator<Item = Gap> {
-    root.attributes.iter().filter_map(|(name, value)| gap(name, value))
+    let matter =
+        root.attributes.iter().filter(move |(name, _)| name != "FME_STROKE_MAX_DEVIATION" || may_have_arcs(root));
+    matter.filter_map(|(name, value)| gap(name, value))
+}
+
+fn may_have_arcs(root: &Element) -> bool {
+    let mut readers = root.listed("DATASETS", "DATASET").filter(|own| own.get("IS_SOURCE") == "true");
+    let makes_arcs = |transformer: &Element| MAY_MAKE_ARCS.iter().any(|part| transformer.get("TYPE").contains(part));
+    readers.any(|reader| !WITHOUT_ARCS.split(' ').any(|format| format == reader.get("FORMAT")))
+        || root.listed("TRANSFORMERS", "TRANSFORMER").any(makes_arcs)
 }
 
 fn gap(name: &str, value: &str) -> Option<Gap> {

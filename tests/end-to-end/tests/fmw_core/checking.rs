@@ -44,6 +44,9 @@ fn a_setting_of_the_workspace_is_a_gap_unless_it_concerns_the_editor_or_does_not
     scratch.check_fmw(&with_unknown(&[]).root("ZOOM_SCALE", "80").root("BEGIN_PYTHON", "#<space>none<lf>")).succeeds();
     scratch.check_fmw(&with_unknown(&[]).root("IGNORE_READER_FAILURE", "Yes")).exits(3).says("IGNORE_READER_FAILURE");
     scratch.check_fmw(&with_unknown(&[]).root("DESTINATION", "VISUALIZER")).exits(3).says("redirected");
+    let stroking = with_unknown(&[]).root("FME_STROKE_MAX_DEVIATION", "0.1");
+    scratch.check_fmw(&stroking).succeeds();
+    scratch.check_fmw(&stroking.reader("MITAB_1", "MITAB", "a.tab", &[])).exits(3).says("FME_STROKE_MAX_DEVIATION");
     scratch.check_fmw(&Fmw::new()).exits(3).says("nothing gives features");
 }
 

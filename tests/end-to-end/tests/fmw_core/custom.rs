@@ -109,7 +109,7 @@ fn gaps_inside_count_only_if_features_reach_an_instance() {
 
 #[test]
 fn a_creator_inside_runs_though_the_instance_has_no_link_to_it() {
-    let maker = inside().transformer("make", "Creator", 6, &[("NUM", "2")]).setter("tag", "name", "made");
+    let maker = inside().creator("make", "2", "no").setter("tag", "name", "made");
     let maker = maker.chain(&["make.CREATED", "tag.OUTPUT", "Out"]);
     let workspace = frame().subdocument("Own", &maker).instance("it", "Own", &[]).link("it.Out", "out");
     assert_eq!(result_of(&workspace.link("towns", "out"), &[], "name"), "made made Bern Chur Biel");

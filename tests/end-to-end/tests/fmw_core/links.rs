@@ -28,7 +28,7 @@ fn a_feature_takes_the_links_of_a_port_in_their_order_of_execution() {
 #[test]
 fn creators_start_before_the_readers_unless_they_are_at_the_end() {
     for (at_end, names) in [("no", "made Bern Chur Biel"), ("yes", "Bern Chur Biel made")] {
-        let workspace = frame().transformer("make", "Creator", 6, &[("NUM", "1"), ("ATEND", at_end)]);
+        let workspace = frame().creator("make", "1", at_end);
         let workspace = workspace.setter("tag", "name", "made").chain(&["make.CREATED", "tag.OUTPUT", "out"]);
         assert_eq!(result_of(&workspace.link("towns", "out"), &[], "name"), names);
     }
@@ -93,7 +93,13 @@ fn rejected_features_stop_the_job_unless_it_says_otherwise_or_a_disabled_node_ta
 
 fn with_attribute_link(source: &str) -> Fmw {
     let columns = [("name", "string"), ("size", "string")];
-    let workspace = frame().source("towns", "CSV2_1", &columns, &[]).set("towns", "MERGE_FILTER", "*");
+    let workspace = frame().set("towns", "ENABLED", "false").set("towns", "MERGE_FILTER", "").source(
+        "towns",
+        "CSV2_1",
+        &columns,
+        &[],
+    );
+    let workspace = workspace.set("towns", "MERGE_FILTER", "*").set("towns", "MERGE_FILTER_TYPE", "FILTER_TYPE_GLOB");
     let workspace =
         workspace.sink("short", "CSV2_3", &[("id", "string"), ("town", "string")], &[]).link("towns", "short");
     let (from, to) = (source.replace("towns", &workspace.id_of("towns").to_string()), workspace.id_of("short"));

@@ -29,6 +29,7 @@ trait Nodes: Sized {
     /// A Tester of whether `size` is less than the limit.
     fn below(self, name: &str, limit: &str) -> Self;
     fn sorter(self, name: &str) -> Self;
+    fn creator(self, name: &str, count: &str, at_end: &str) -> Self;
     /// Links each to the next. A node with named ports is given as `node.OUTPUT`, or as `INPUT>node.OUTPUT`.
     fn chain(self, nodes: &[&str]) -> Self;
 }
@@ -46,6 +47,12 @@ impl Nodes for Fmw {
 
     fn sorter(self, name: &str) -> Self {
         self.transformer(name, "Sorter", 2, &[("SORT_PARM", "size NUMERIC ASCENDING")])
+    }
+
+    fn creator(self, name: &str, count: &str, at_end: &str) -> Self {
+        let geometry = Fmw::encode("<geometry dimension=\"2\"><null/></geometry>");
+        let parameters = [("NUM", count), ("ATEND", at_end), ("GEOMTYPE", "Geometry Object"), ("GEOM", &geometry)];
+        self.transformer(name, "Creator", 6, &parameters)
     }
 
     fn chain(self, nodes: &[&str]) -> Self {
