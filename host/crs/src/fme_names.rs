@@ -26,6 +26,12 @@ const CODES: &[(&str, u32)] = &[
     ("RT90-0", 3022),
     ("RT90-2.5O", 3023),
     ("RT90-5O", 3024),
+    ("SW-75GONV", 3019),
+    ("SW-5GONV", 3020),
+    ("SW-25GONV", 3021),
+    ("SW-0GONV", 3022),
+    ("SW-25GONO", 3023),
+    ("SW-5GONO", 3024),
 ];
 
 /// As FME and as EPSG call them.

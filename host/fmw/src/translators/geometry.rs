@@ -89,26 +89,16 @@ pub(super) const TRANSLATORS: &[Translator] = &[
     of("VertexCreator", 0..=7, making::vertex_creator),
 ];
 
-/// A number for each feature. In such a field FME works out arithmetic without `@Evaluate`. Null if it is empty.
+/// A number for each feature. Null if it is empty.
 fn number(node: &Node<'_>, name: &str) -> Outcome<Value> {
-    Ok(match node.expression(name)? {
-        Value::String(text) if !is_plain_number(&text) => format!("@Evaluate({text})").into(),
-        Value::Object(_) if node.raw(name).contains(['+', '*', '/']) => {
-            return Err(node.gap(format!("arithmetic in a conditional value of {name}")));
-        }
-        value => value,
-    })
+    match node.raw(name) {
+        "" => Ok(Value::Null),
+        encoded => crate::values::arithmetic(encoded, node.macros),
+    }
 }
 
 fn required_number(node: &Node<'_>, name: &str) -> Outcome<Value> {
     Some(number(node, name)?).filter(|value| !value.is_null()).ok_or_else(|| node.gap(format!("no value for {name}")))
-}
-
-/// A number, an attribute or a macro, with nothing around it.
-fn is_plain_number(text: &str) -> bool {
-    let is_reference =
-        text.strip_prefix("$(").and_then(|rest| rest.strip_suffix(')')).is_some_and(|name| !name.contains(')'));
-    text.trim().parse::<f64>().is_ok() || is_reference || is_attribute(text)
 }
 
 fn is_attribute(text: &str) -> bool {

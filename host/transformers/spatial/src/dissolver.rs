@@ -1,12 +1,15 @@
+mod cleaning;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use geo::InteriorPoint;
 use geo::coordinate_position::CoordPos;
+use geoferry_catalogue::Catalogue;
 use geoferry_data::{GeometryBuilder, Result};
 use geoferry_expr::AttributePath;
 use geoferry_geometry::{GeometryType, Kind, TypeSet, has_curves};
-use geoferry_graph::{Context, Outlet, Pace, REJECTED, State, Stateful, Transformer};
+use geoferry_graph::{Context, Outlet, Pace, REJECTED, State, Stateful, Transformer, mistake_in};
 use geoferry_tables::{Accumulation, Summariser, Summary, on_pool, with_geometry};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -27,6 +30,9 @@ pub(crate) struct Dissolver {
     /// Only areas that agree in these attributes are merged.
     #[serde(default)]
     group_by: Vec<AttributePath>,
+    /// Outlines that are this near are first drawn together, so that narrow gaps close. It is in the unit of the coordinates.
+    #[serde(default)]
+    tolerance: f64,
     /// Which other attributes a polygon has: none, those of its `first` feature, or each from the first that has it.
     #[serde(default)]
     accumulation: Accumulation,
@@ -155,6 +161,10 @@ impl Transformer for Dissolver {
     const NAME: &str = "Dissolver";
     const OUTPUTS: &[&str] = &["Area", REJECTED];
 
+    fn check(&self, _: &Catalogue) -> Result<()> {
+        if self.tolerance >= 0.0 { Ok(()) } else { Err(mistake_in("tolerance", "it is 0 or more")) }
+    }
+
     fn attributes(&self) -> Vec<&AttributePath> {
         [&self.group_by, &self.sum, &self.average, &self.list_attributes].into_iter().flatten().collect()
     }
@@ -189,6 +199,8 @@ impl Relation for Dissolver {
         out: &mut Outlet<'_>,
     ) -> Result<()> {
         let Some(field) = areas.field() else { return Ok(()) };
+        let cleaned = (self.tolerance > 0.0).then(|| cleaning::cleaned(areas, self.tolerance, context)).transpose()?;
+        let areas = &cleaned.map_or_else(|| areas.clone(), Arc::new);
         let names = |paths: &[AttributePath]| paths.iter().map(AttributePath::to_string).collect();
         let summary = Summary {
             accumulation: self.accumulation,

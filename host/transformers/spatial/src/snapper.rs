@@ -3,13 +3,13 @@ use std::sync::Arc;
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{GeometryBuilder, Result};
 use geoferry_expr::AttributePath;
-use geoferry_geometry::{Coordinate, Envelope, GeometryType, TypeSet};
+use geoferry_geometry::{Coordinate, GeometryType, TypeSet};
 use geoferry_graph::{Context, Outlet, Pace, REJECTED, State, Stateful, Transformer, mistake_in};
 use geoferry_tables::take_rows;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::geometry::{Parts, Tree, envelope_of, is_aggregate, same_place};
+use crate::geometry::{Anchors, Parts, is_aggregate, same_place};
 use crate::relating::{self, Indexed, Relation, Tables};
 use crate::rewriting::{types_of, with_shapes};
 
@@ -39,35 +39,11 @@ fn ends_of(parts: &mut Parts) -> impl Iterator<Item = &mut Coordinate> {
     parts.points.iter_mut().chain(of_lines)
 }
 
-impl Snapper {
-    /// Where each end of each feature goes.
-    fn targets(&self, features: &Indexed) -> Vec<Coordinate> {
-        let mut ends = Vec::new();
-        (0..features.len())
-            .for_each(|number| ends.extend(ends_of(&mut Parts::of(features.shape(number).wkb)).map(|at| *at)));
-        let (tree, reach) = (Tree::new(ends.iter().map(|at| envelope_of([[at.x, at.y]]))), self.tolerance);
-        let mut anchors = Vec::with_capacity(ends.len());
-        for (index, at) in ends.iter().enumerate() {
-            let mut anchor = index;
-            tree.for_each(&Envelope::new(at.x - reach, at.y - reach, at.x + reach, at.y + reach), |other| {
-                if other < anchor
-                    && anchors[other] == other
-                    && (ends[other].x - at.x).hypot(ends[other].y - at.y) <= reach
-                {
-                    anchor = other;
-                }
-            });
-            anchors.push(anchor);
-        }
-        anchors.into_iter().map(|anchor| ends[anchor]).collect()
-    }
-}
-
 /// What is left and what has collapsed, or `None` if nothing moves.
-fn snapped(wkb: &[u8], targets: &mut impl Iterator<Item = Coordinate>) -> Option<[Parts; 2]> {
+fn snapped(wkb: &[u8], targets: &mut impl Iterator<Item = geo::Coord>) -> Option<[Parts; 2]> {
     let (mut parts, mut has_moved) = (Parts::of(wkb), false);
     for (end, target) in ends_of(&mut parts).zip(targets) {
-        has_moved |= !same_place(end, &target);
+        has_moved |= (end.x, end.y) != target.x_y();
         (end.x, end.y) = (target.x, target.y);
     }
     parts.lines.iter_mut().for_each(|line| line.dedup_by(|one, other| same_place(one, other)));
@@ -113,7 +89,12 @@ impl Relation for Snapper {
         _: &Context,
         out: &mut Outlet<'_>,
     ) -> Result<()> {
-        let mut targets = self.targets(features).into_iter();
+        let mut ends = Vec::new();
+        for number in 0..features.len() {
+            ends.extend(ends_of(&mut Parts::of(features.shape(number).wkb)).map(|at| geo::Coord { x: at.x, y: at.y }));
+        }
+        let anchors = Anchors::new(ends, self.tolerance);
+        let mut targets = anchors.targets();
         for (table, first) in features.numbered_tables() {
             let mut ports = [(); 3].map(|()| (Vec::new(), GeometryBuilder::new(0, 0)));
             let mut push = |port: usize, row: usize, wkb: &[u8]| {

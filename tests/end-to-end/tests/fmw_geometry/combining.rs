@@ -60,3 +60,16 @@ fn later_ends_go_to_earlier_ones() {
     let expected = ["2 LINESTRING (10 0,20 0)", "1 LINESTRING (0 0,10 0); 3 POINT (11.5 0)", "4 POINT (0 0)"];
     assert_eq!(ports.map(|csv| rows(&csv, "id WKT").join("; ")), expected);
 }
+
+#[test]
+fn a_tolerance_closes_narrow_gaps_only() {
+    let given = [
+        "POLYGON ((0 0,4 0,4 4,0 4,0 0))",
+        "POLYGON ((4.01 0,8 0,8 2,4.01 2,4.01 0))",
+        "POLYGON ((0 4.5,4 4.5,0 9,0 4.5))",
+    ];
+    assert_eq!(after("Dissolver", "count_attribute = 'n'", &given, "Area", "n"), ["1", "1", "1"]);
+    let closed = after("Dissolver", "count_attribute = 'n'\ntolerance = 0.1", &given, "Area", "n WKT");
+    assert!(closed[0].starts_with("2 POLYGON") && !closed[0].contains("),("), "{closed:?}");
+    assert_eq!(closed[1..], [format!("1 {}", given[2])]);
+}

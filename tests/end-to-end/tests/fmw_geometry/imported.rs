@@ -177,7 +177,7 @@ fn features_are_measured_and_combined() {
     );
     let boxed = one("BoundingBoxAccumulator", 6, &[("ACCUM_ATTRS_NAME", first)], &points, "BOUNDING_BOX", "text");
     assert_eq!(boxed, "POLYGON ((0 0,0 2,1 2,1 0,0 0))");
-    let dissolver = [("ACCUM_INPUT_ATTRS_LOOKUP", "One"), ("DIS_ATTR", "n")];
+    let dissolver = [("ACCUM_INPUT_ATTRS_LOOKUP", "One"), ("DIS_ATTR", "n"), ("CLEANING_TOLERANCE", ".001")];
     assert_eq!(one("Dissolver", 18, &dissolver, &[SQUARE, SQUARE], "AREA", "id n"), "1 2");
     let parts = [("RECURSIVE", "No"), ("PART_NUMBER_FIELD", "n")];
     assert_eq!(

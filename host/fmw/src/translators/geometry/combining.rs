@@ -20,11 +20,16 @@ fn summary(node: &Node<'_>, parameter: &str, group_by: Value) -> Outcome<Value> 
 }
 
 pub(super) fn dissolver(node: &Node<'_>) -> Outcome<Translation> {
-    only(node, &["CLEANING_TOLERANCE"], &["Automatic", "Auto", "None"])?;
+    let given = [node.fixed("CLEANING_TOLERANCE")?, node.fixed("CLEANING_TOLERANCE_LOOKUP")?];
+    let tolerance = given.iter().find_map(|text| text.trim().parse::<f64>().ok());
+    if tolerance.is_none() {
+        only(node, &["CLEANING_TOLERANCE"], &["Automatic", "Auto", "None"])?;
+    }
     only(node, &["CONNECT_Z_MODE"], &["First Wins"])?;
     only(node, &["DEAGGREGATE_INPUT"], &["yes", "Deaggregate"])?;
     only(node, &["NO_OVRLP"], &["no"])?;
     let mut settings = summary(node, "ACCUM_INPUT_ATTRS", group_by(node)?)?;
+    settings["tolerance"] = json!(tolerance);
     settings["count_attribute"] = node.text("DIS_ATTR")?;
     (settings["sum"], settings["average"]) = (listed(node.attributes("SUM")?), listed(node.attributes("AV")?));
     Ok(Translation::new("Dissolver", settings))

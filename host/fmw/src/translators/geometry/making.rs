@@ -141,7 +141,7 @@ const FOR_OTHER_ENCODINGS: &[&str] = &[
 
 pub(super) fn geometry_replacer(node: &Node<'_>) -> Outcome<Translation> {
     let source = match (node.text("ATTR")?, node.expression("SOURCE")?) {
-        (Value::String(attribute), _) => format!("@Value({attribute})").into(),
+        (Value::String(attribute), _) => crate::values::value_of(&attribute).into(),
         (_, Value::Null) => "".into(),
         (_, source) => source,
     };
