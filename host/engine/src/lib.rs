@@ -38,7 +38,7 @@ pub use rejects::RejectsFile;
 pub use reprojection::Reprojection;
 pub use route::{Correlation, Operand, Requirement};
 pub use sink::Destination;
-pub use sources::{SourceRequest, Sources};
+pub use sources::{SourceRequest, Sources, read_text};
 pub use stream::LayerStream;
 pub use survey::{LayerSurvey, survey};
 pub use translation::{Conversion, Input, Output, Translation, after_publishing};

@@ -280,6 +280,16 @@ impl SourceRequest<'_> {
     }
 }
 
+/// The UTF-8 text of a file, or of what a URL gives.
+pub fn read_text(session: &Session, located: &Path) -> Result<String> {
+    let (shown, copy) = (path_without_password(located), Address::of(located).map(|_| temporary_folder()).transpose()?);
+    let file = copy.as_ref().map_or(located.to_owned(), |copy| copy.path().join("download"));
+    Address::of(located)
+        .map_or(Ok(()), |address| address.fetch(session, None, &file))
+        .map_err(|error| error.in_file(&shown))?;
+    fs::read_to_string(file).map_err(|error| absent(&shown, error))
+}
+
 /// For a name such as `roads.zip/2024/*.shp`, the archives and the path within them.
 fn into_archives(name: &Path) -> Result<Option<(Vec<PathBuf>, &Path)>> {
     let is_archive = |part: &&Path| has_extension(part, "zip") && !part.is_dir() && !is_url(part);

@@ -207,6 +207,9 @@ impl GeoPackageWriter {
         }
         let mut output = Output::new(match &self.destination {
             Destination::Existing(connection) if has_layer == Some(true) && is_added_to => {
+                if self.target.mode == Mode::Append && self.context.flag("EMPTY_FIRST", false) {
+                    append::empty(connection, &name)?;
+                }
                 append::plan(connection, &name, &layer, keys, &self.context)?
             }
             _ => Plan::for_new_table(name, &layer, keys, &mut self.systems, &self.context)?,

@@ -64,7 +64,7 @@ pub fn geometry_kind(name: &str) -> Option<&'static str> {
             "all <all> any geometry from_first_feature first_feature from_schema_definition schema_definition \
              collection geometrycollection aggregate <unused>",
         ),
-        ("no_geom", "none no_geom null table <no_geometry>"),
+        ("no_geom", "none text_line_none no_geom null table <no_geometry>"),
         ("point", "point multipoint multi_point"),
         (
             "line",

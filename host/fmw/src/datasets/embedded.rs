@@ -40,6 +40,9 @@ pub fn source(node: &Node<'_>) -> Outcome<Table> {
 /// All that the node's reader comes to, with the format attributes that it exposes.
 pub(crate) fn reading(node: &Node<'_>) -> Outcome<Reading> {
     let (name, options) = options_of(node, "reader")?;
+    if options.raw("FIELD_NAMES_LINE") == "0" {
+        return Err(options.gap("a file without field names, whose columns are not known"));
+    }
     let format = Format::reading(&name)?;
     let mut reading = readers::reading(format, node.raw("DATASET"), &options, &FeatureType::blank(&options))?;
     if !readers::search_envelope(&options)?.is_null() {

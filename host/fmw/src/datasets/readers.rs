@@ -122,9 +122,16 @@ impl Job<'_> {
         let own = options.others(dataset.attributes.clone());
         node.set("crs", Some(own.fixed("COORDSYS")?).filter(|crs| !crs.is_empty()));
         let listed = words::cells(&self.macros.resolve(own.raw("FEATURE_TYPES"))?, ' ');
+        // A database's schema or a feature dataset may stand before the name.
+        let mark =
+            [("POSTGIS", '.'), ("FILEGDB", '/')].iter().find(|(ours, _)| *ours == format.0).map(|(_, mark)| *mark);
+        let layer_of = |name: &String| {
+            let name = values::text(name);
+            mark.and_then(|mark| name.split_once(mark)).map_or(name.clone(), |(_, layer)| layer.to_owned())
+        };
         // The body repeats them for some formats.
         options.raw("IDs");
-        node.set("layers", Vec::from_iter(listed.iter().filter(|own| !own.is_empty()).map(|own| values::text(own))));
+        node.set("layers", Vec::from_iter(listed.iter().filter(|own| !own.is_empty()).map(layer_of)));
         node.set("max_features", own.number("MAX_FEATURES")?);
         node.set("max_features_of_each_type", own.number("MAX_FEATURES_PER_FEATURE_TYPE")?);
         node.set("skip_features", own.number("START_FEATURE")?.map(|first| first.saturating_sub(1)));
@@ -201,7 +208,7 @@ fn feature_type(
         let names =
             own.columns.iter().map(|column| column.name.clone()).filter(|name| selects || !hidden.contains(name));
         let renamed = attributes.get("rename").and_then(Value::as_object).into_iter().flat_map(Table::values).cloned();
-        port.insert("select".into(), names.map(Value::from).chain(renamed).collect());
+        port.insert("select".into(), names.map(Value::from).chain(renamed.filter(|_| selects)).collect());
     }
     if attributes != whole.attributes {
         port.insert("attributes".into(), attributes.into());

@@ -108,7 +108,8 @@ struct LayerSettings {
     /// Attributes to set first.
     #[serde(default)]
     values: Pairs<String, Expression>,
-    /// The integer attribute that becomes a GeoPackage's key, if the layer has it. Rows without a value are numbered.
+    /// The attribute that becomes a new table's key, if the layer has it. A GeoPackage takes only an integer, and numbers
+    /// the rows that have none.
     primary_key: Option<String>,
     /// Makes each geometry a multi-part one.
     #[serde(default)]
@@ -124,9 +125,15 @@ struct LayerSettings {
     /// Attributes of a dynamic schema to leave out.
     #[serde(default)]
     without: Vec<String>,
-    /// Writes all attributes of a dynamic schema as text.
-    #[serde(default)]
-    as_text: bool,
+    /// Which attributes of a dynamic schema to write as text.
+    as_text: Option<AsText>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum AsText {
+    All,
+    AllButDates,
 }
 
 #[derive(Clone, Deserialize, JsonSchema)]

@@ -53,7 +53,7 @@ fn replacing_does_not_drop_other_sheets_unless_told_to() {
     scratch.write("out.xlsx", &old);
     scratch.write("Towns.csv", "n\n2\n");
     let replace = ["convert", "Towns.csv", "out.xlsx", "--mode", "replace"];
-    scratch.geoferry(&replace).fails().says(r#"cannot be kept: "notes";"#).says("OTHER_SHEETS=drop");
+    scratch.geoferry(&replace).fails().says(r#"would be lost: "notes";"#).says("OTHER_SHEETS=drop");
     assert_eq!((scratch.read_bytes("out.xlsx"), scratch.files().len()), (old, 2));
 
     scratch.geoferry(&[&replace[..], &["-w", "OTHER_SHEETS=drop"]].concat()).succeeds();
@@ -65,12 +65,30 @@ fn replacing_does_not_drop_other_sheets_unless_told_to() {
 }
 
 #[test]
-fn appending_and_the_other_kinds_of_workbook_are_refused() {
+fn a_workbook_is_added_to_and_keeps_its_other_parts() {
+    let scratch = Scratch::new();
+    scratch.write("days.csv", "day,n\n2024-01-31,1\n");
+    scratch.write("times.csv", "at\n08:05:00\n");
+    let write = |source, options: &[&str]| scratch.geoferry(&[&["convert", source, "out.xlsx"], options].concat());
+    let sheet =
+        |name| scratch.geoferry(&["convert", "out.xlsx", "-", "--to", "csv", "--layer", name]).succeeds().stdout;
+    for source in ["days.csv", "times.csv", "days.csv"] {
+        write(source, &["--mode", "append"]).succeeds();
+    }
+    assert_eq!([sheet("days"), sheet("times")], ["day,n\n2024-01-31,1\n2024-01-31,1\n", "at\n08:05:00\n"]);
+
+    scratch.write("days.csv", "other\n5\n");
+    write("days.csv", &["--mode", "append"]).fails().says("column 1 of the sheet is not \"other\"");
+    write("days.csv", &["--mode", "replace", "-w", "OTHER_SHEETS=keep"]).succeeds();
+    assert_eq!([sheet("days"), sheet("times")], ["other\n5\n", "at\n08:05:00\n"]);
+    assert_eq!(names(&scratch, "out.xlsx"), ["days", "times"]);
+}
+
+#[test]
+fn the_other_kinds_of_workbook_are_not_written() {
     let scratch = Scratch::new();
     scratch.write("in.csv", "n\n2\n");
     scratch.write("out.xlsx", book("n\n1"));
-    let run = scratch.geoferry(&["convert", "in.csv", "out.xlsx", "--mode", "append"]).says("append");
-    assert_ne!(run.code, 0);
     scratch.geoferry(&["convert", "in.csv", "out.xls"]).fails().says("can be read but not written");
     assert_eq!(scratch.files(), ["in.csv", "out.xlsx"]);
 }

@@ -11,7 +11,7 @@ use super::rules::Rules;
 use crate::column_type::ColumnType;
 use crate::crs;
 use crate::geometry_class::GeometryClass;
-use crate::sqlite::Queries;
+use crate::sqlite::{Queries, quoted};
 
 /// Whether the file has a layer of this name. It fails if the name belongs to something else, which must not be touched.
 pub fn has_layer(connection: &Connection, name: &str) -> Result<bool> {
@@ -23,6 +23,16 @@ pub fn has_layer(connection: &Connection, name: &str) -> Result<bool> {
         Some("features" | "attributes" | "aspatial") => Ok(true),
         _ => Err(Error::data("the GeoPackage has a table of this name that is not a layer of features or attributes")),
     }
+}
+
+/// Its extent is then measured again.
+pub fn empty(connection: &Connection, name: &str) -> Result<()> {
+    connection.run(&format!("DELETE FROM {}", quoted(name)), [])?;
+    if connection.geometry_column(name)?.is_some() {
+        let sql = "UPDATE gpkg_contents SET min_x = NULL WHERE table_name = ? COLLATE NOCASE";
+        connection.run(sql, [name])?;
+    }
+    Ok(())
 }
 
 pub fn plan(

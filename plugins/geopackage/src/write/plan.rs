@@ -63,6 +63,8 @@ pub struct ColumnPlan {
     pub attribute: usize,
     pub column_type: ColumnType,
     pub width: Option<u32>,
+    /// `TIMESTAMPS=utc`.
+    pub assumes_utc: bool,
 }
 
 impl Plan {
@@ -175,6 +177,7 @@ pub fn columns(layer: &Layer, key: Option<usize>, context: &Context) -> Vec<Colu
             attribute: index,
             column_type,
             width: attribute.width.filter(|width| is_sized && *width > 0),
+            assumes_utc: context.setting("TIMESTAMPS").is_some_and(|own| own.eq_ignore_ascii_case("utc")),
         }
     });
     plans.collect()

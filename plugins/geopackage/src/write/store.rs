@@ -63,7 +63,7 @@ fn convert(
         }
         (ColumnType::DateTime, _) => {
             let when = timestamp(value).ok_or(Mismatch)?;
-            out.text(|out| write_timestamp(when, out));
+            out.text(|out| write_timestamp(when, column.assumes_utc, out));
         }
         // SQLite would make a number of `007` here.
         (ColumnType::Numeric, Value::Text(text)) if text.trim().parse::<f64>().is_ok_and(f64::is_finite) => {
@@ -129,7 +129,10 @@ fn timestamp(value: &Value<'_>) -> Option<DateTime> {
 }
 
 /// The standard asks for milliseconds even where they are zero.
-fn write_timestamp(when: DateTime, out: &mut Vec<u8>) {
+fn write_timestamp(when: DateTime, assumes_utc: bool, out: &mut Vec<u8>) {
+    if assumes_utc {
+        return DateTime { offset_minutes: when.offset_minutes.or(Some(0)), ..when }.write(out);
+    }
     when.write(out);
     if when.time.nanosecond() == 0 {
         let zone_length =
@@ -147,7 +150,7 @@ mod tests {
     use super::*;
 
     fn stored(value: Value<'_>, column_type: ColumnType) -> Option<Stored> {
-        let column = ColumnPlan { name: String::new(), attribute: 0, column_type, width: None };
+        let column = ColumnPlan { name: String::new(), attribute: 0, column_type, width: None, assumes_utc: false };
         let mut records = Records::default();
         records.begin();
         store(&value, &column, &mut records, &mut ColumnFacts::default()).ok()?;

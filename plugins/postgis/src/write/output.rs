@@ -57,6 +57,9 @@ impl Output {
             }
             (Some((true, _)), Mode::Replace) => declare::replace(session, &table, &mut wanted)?,
             (_, Mode::Replace) => return Err(Error::data(format!("{table} is not a table, so it is not replaced"))),
+            (_, Mode::Append) if session.context.flag("EMPTY_FIRST", false) => {
+                session.run(&format!("TRUNCATE {table}")).map(|_| Vec::new())?
+            }
             _ => Vec::new(),
         };
         let is_fresh = existing.is_none() || mode == Mode::Replace;

@@ -3,6 +3,7 @@
 mod appending;
 mod connecting;
 mod fixtures;
+mod fme_workspaces;
 mod geometries;
 mod names;
 mod operations;

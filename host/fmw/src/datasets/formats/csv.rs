@@ -77,20 +77,21 @@ fn read(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> 
         options.choice("FEATURE_TYPE_NAME", &[("", true), ("FILE_NAME", true), ("FORMAT_NAME", false)])?,
     );
     let header = options.number("FIELD_NAMES_LINE")?.unwrap_or(1);
-    if header == 0 {
-        return Err(options.gap("a file without field names"));
-    }
     if options.number("DATA_START_LINE")?.is_some_and(|first| first != header + 1) {
         return Err(options.gap("lines between the field names and the data"));
     }
-    reading.settings.set("HEADER", header.to_string());
+    reading.settings.set("HEADER", if header == 0 { "none".into() } else { header.to_string() });
+    // Without a header, FME's first column is `col0` and ours `column_1`.
+    let stored = |name: &str| match name.strip_prefix("col").and_then(|number| number.parse::<u32>().ok()) {
+        Some(number) if header == 0 => format!("column_{}", u64::from(number) + 1),
+        _ => name.to_owned(),
+    };
+    if header == 0 && (own.is_dynamic || own.columns.iter().any(|column| stored(&column.name) == column.name)) {
+        return Err(options.gap("a file without field names, whose columns are not known"));
+    }
     reading.row_number = Some(("csv_line_number", header));
     let blanks = [("", None), ("Null", None), ("Missing", Some("missing")), ("Empty", Some("empty"))];
     reading.attributes.set("nulls", options.choice("READ_EMPTY_VALUES_AS", &blanks)?);
-    // Where the file says nothing of types, they and the geometry are found as for any other workspace.
-    if options.raw("SCAN_TYPES").is_empty() && own.columns.is_empty() {
-        return Ok(());
-    }
     reading.settings.set("INFER_TYPES", if options.flag("SCAN_TYPES", false)? { "plain" } else { "no" });
     points_from_columns(own, reading);
     let names =
@@ -105,7 +106,13 @@ fn read(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> 
             Some("decimal") => "real64".into(),
             _ => kind,
         };
-        reading.own.table("types")[&column.name] = kind.into();
+        reading.own.table("types")[stored(&column.name)] = kind.into();
+        if header == 0 {
+            reading.attributes.table("rename")[stored(&column.name)] = column.name.clone().into();
+        }
+    }
+    for (_, name) in reading.settings.iter_mut().filter(|(key, _)| key.ends_with("_COLUMN")) {
+        *name = stored(name.as_str().unwrap_or_default()).into();
     }
     Ok(())
 }
@@ -158,7 +165,7 @@ fn write(options: &Options<'_>, own: &FeatureType<'_>, writing: &mut Writing) ->
         "number" if formats_numbers => None,
         _ => Some("text"),
     });
-    writing.layer.set("as_text", (own.is_dynamic && !is_iso).then_some(true));
+    writing.layer.set("as_text", own.is_dynamic.then_some(if is_iso { "all_but_dates" } else { "all" }));
     Ok(())
 }
 
@@ -168,7 +175,7 @@ fn write_old(options: &Options<'_>, own: &FeatureType<'_>, writing: &mut Writing
     let (has_bom, line_end) = (options.flag("WRITE_UTF8_BOM", false)?, line_end(options, "END_OF_LINE")?);
     writing.settings.set("SEPARATOR", separator(options, "SEPARATOR")?);
     retype(own, writing, |_| Some("text"));
-    writing.layer.set("as_text", own.is_dynamic.then_some(true));
+    writing.layer.set("as_text", own.is_dynamic.then_some("all"));
     lay_out(options, writing, &Layout { replaces, has_header, quotes_all, has_bom, line_end })
 }
 

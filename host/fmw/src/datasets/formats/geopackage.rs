@@ -54,6 +54,7 @@ fn write(options: &Options<'_>, own: &FeatureType<'_>, writing: &mut Writing) ->
     let named = own.options.fixed("geopackage_geometry_column")?;
     let name = [&named, &own.geometry_name].into_iter().find(|name| !name.is_empty());
     writing.settings.set("GEOMETRY_NAME", name.map_or("geom", String::as_str));
+    writing.settings.set("TIMESTAMPS", "utc");
     writing.settings.set("PROMOTE_TO_MULTI", "no");
     writing
         .settings

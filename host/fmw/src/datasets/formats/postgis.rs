@@ -54,6 +54,9 @@ fn read(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> 
         return Err(options.gap("a merge filter"));
     }
     reading.settings.set("SCHEMA", Some(schema).filter(|schema| !schema.is_empty()));
+    if !schema.is_empty() && own.exposed.iter().any(|name| name == "fme_feature_type") {
+        reading.attributes.table("constants")["fme_feature_type"] = format!("{schema}.{table}").into();
+    }
     reading.own.set("layer", Some(table).filter(|table| !table.is_empty()));
     set_where([options.raw("WHERE_CLAUSE"), option(own, "sql_where_clause")], options, reading)
 }
@@ -79,6 +82,13 @@ fn write(options: &Options<'_>, own: &FeatureType<'_>, writing: &mut Writing) ->
     if !writing.node.contains_key("key") {
         leave_out(own, writing, |column| Some(column.name.as_str()) == serial);
         writing.settings.set("KEY_NAME", serial.unwrap_or_default());
+    }
+    let mut keys =
+        own.columns.iter().filter(|column| column.index() == "PrimaryKey" && Some(column.name.as_str()) != serial);
+    writing.layer.set("primary_key", keys.next().map(|column| column.name.clone()));
+    let may_create = ["", "CREATE_IF_MISSING", "DROP_CREATE"].contains(&own.options.raw("fme_table_handling"));
+    if may_create && (keys.next().is_some() || own.columns.iter().any(|column| column.index() == "Unique")) {
+        return Err(options.gap("a unique column, or a primary key of several"));
     }
     if options.owner().starts_with("POSTGRES ") {
         writing.layer.set("geometry", vec!["no_geom"]);

@@ -87,6 +87,10 @@ pub fn set_operation(own: &FeatureType<'_>, writing: &mut Writing, is_new: bool,
         "" | "CREATE_IF_MISSING" | "DROP_CREATE" | "TRUNCATE_EXISTING" if is_new => "overwrite",
         "" | "CREATE_IF_MISSING" => adding,
         "USE_EXISTING" if can_append && !is_new => "append",
+        "TRUNCATE_EXISTING" if can_append => {
+            writing.settings.set("EMPTY_FIRST", "yes");
+            "append"
+        }
         "DROP_CREATE" => "replace",
         _ => return Err(options.refused("fme_table_handling")),
     };

@@ -42,6 +42,7 @@ fn translate(node: &Node<'_>) -> Outcome<Translation> {
         Some(Value::String(dataset)) if is_database || node.raw("DATASET").starts_with("<quote>") => {
             own.set("dataset", json!({ "text": dataset }));
         }
+        _ if node.raw("DATASET").is_empty() => {}
         _ => own.set("dataset", node.expression("DATASET")?),
     }
     let ports = Vec::from_iter(node.outputs().into_iter().filter(|port| !port.starts_with('<') && port != "INITIATOR"));

@@ -9,6 +9,7 @@ use geoferry_data::{Error, Layer, Result, Search, SearchKind, Table};
 use geoferry_engine::{Intake, Merge, Query, Sources};
 use geoferry_formats::RowOrigin;
 use geoferry_graph::{Context, Outlet, Regularity, State};
+use geoferry_tables::keep_rows;
 
 use super::feature_type::{FeatureType, route};
 use super::{Condition, OUTPUT, Reader, SCHEMAS, Sql};
@@ -92,11 +93,15 @@ impl Pass {
             }
         }
         let mut declared = attributes_of(&reader.types);
-        if let Some(FeatureType { settings, condition, source_where, types, .. }) = only.map(|only| &types[only].1) {
+        if let Some(own @ FeatureType { settings, condition, source_where, types, .. }) =
+            only.map(|only| &types[only].1)
+        {
             let inherited = reader.settings.0.iter().filter(|(key, _)| settings.0.iter().all(|(own, _)| own != key));
             source.apply_settings(&Vec::from_iter(inherited.chain(&settings.0).cloned()))?;
             declared.extend(attributes_of(types));
-            query.filter = condition.as_ref().map(|Sql(Condition(filter))| filter.clone()).or(query.filter);
+            // The layers that a pattern does not take need not suit its condition.
+            let condition = condition.as_ref().filter(|_| !own.is_merging() && query.filter.is_none());
+            query.filter = condition.map(|Sql(Condition(filter))| filter.clone()).or(query.filter);
             if let Some(Sql(text)) = source_where {
                 query.search.get_or_insert(Search::new(SearchKind::AllFeatures)).where_clause = Some(text.clone());
             }
@@ -110,13 +115,20 @@ impl Pass {
         let (types, first) = (&reader.feature_types.0, reader.skip_features);
         let end = reader.max_features.map_or(u64::MAX, |most| most.saturating_add(first));
         let mut rows_of_layer = HashMap::<String, u64>::new();
-        let mut send = |table: Table, progress: &mut Progress| {
-            let (name, rows) = (table.layer().name.clone(), table.rows() as u64);
+        let mut send = |mut table: Table, progress: &mut Progress| {
+            let name = table.layer().name.clone();
             let index = route(types, &name);
             if index.filter(|index| types[*index].1.needs_own_pass()) != only {
                 return Ok(());
             }
             progress.met.extend(index);
+            let untested =
+                index.map(|index| &types[index].1).filter(|own| own.is_merging() || reader.condition.is_some());
+            if let Some(Sql(Condition(filter))) = untested.and_then(|own| own.condition.as_ref()) {
+                let passes = filter.evaluate(&table)?;
+                table = keep_rows(table, passes)?;
+            }
+            let rows = table.rows() as u64;
             let (own, in_file) = (index.map(|index| &types[index].1), rows_of_layer.entry(name.clone()).or_default());
             let of_type = progress.of_type.entry(name.clone()).or_default();
             let start = first.saturating_sub(progress.passed).min(rows);
@@ -127,7 +139,7 @@ impl Pass {
             context.totals.add_read(&name, stop - start);
 
             let shaping = own.and_then(|own| own.attributes.as_ref()).or(reader.attributes.as_ref());
-            let mut table = RowOrigin::slice(&table, start as usize..stop as usize);
+            table = RowOrigin::slice(&table, start as usize..stop as usize);
             table = shaping.iter().try_fold(table, |table, shaping| shaping.respelled(&table))?;
             table = own.iter().try_fold(table, |table, own| own.selected(table, context))?;
             table =

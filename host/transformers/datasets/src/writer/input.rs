@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_schema::DataType;
-use geoferry_catalogue::Format;
+use geoferry_catalogue::{DatasetType, Format};
 use geoferry_data::{Attribute, GeometryBuilder, Key, Layer, Result, Table};
 use geoferry_engine::{Fit, Geometries, Schema};
 use geoferry_expr::{AttributePath, as_text};
@@ -11,8 +11,8 @@ use geoferry_geometry::{Dimensions, GeometryType, promote_to_multi, with_dimensi
 use geoferry_graph::{Context, Regularity};
 use geoferry_tables::{with_columns_for, with_geometry};
 
-use super::LayerSettings;
 use super::schemas::geometries_named;
+use super::{AsText, LayerSettings};
 
 pub(super) struct Input {
     pub settings: LayerSettings,
@@ -44,7 +44,11 @@ impl Input {
     pub fn extended(&self, mut schema: Schema, format: &Format) -> Schema {
         schema.fit = self.fit;
         schema.attributes.retain(|attribute| !self.settings.without.contains(&attribute.name));
-        for attribute in schema.attributes.iter_mut().filter(|_| self.settings.as_text) {
+        let becomes_text = |own: &&mut Attribute| match self.settings.as_text {
+            Some(AsText::AllButDates) => !own.data_type.is_temporal(),
+            choice => choice.is_some(),
+        };
+        for attribute in schema.attributes.iter_mut().filter(becomes_text) {
             *attribute = Attribute::new(&attribute.name, DataType::Utf8);
         }
         for attribute in self.declared.iter().flat_map(|declared| &declared.attributes) {
@@ -62,8 +66,11 @@ impl Input {
 
     fn keyed(&self, mut schema: Schema, format: &Format) -> Schema {
         let is_key = |name: &String| self.settings.primary_key.as_ref() == Some(name);
-        for attribute in schema.attributes.iter_mut().filter(|own| is_key(&own.name) && own.data_type.is_integer()) {
-            attribute.data_type = DataType::Int64;
+        for attribute in schema.attributes.iter_mut().filter(|own| is_key(&own.name)) {
+            // Only then is it SQLite's own number of the row.
+            if attribute.data_type.is_integer() && format.dataset_type != DatasetType::Database {
+                attribute.data_type = DataType::Int64;
+            }
             attribute.key = Some(Key { format: format.name.clone(), implicit: false });
         }
         schema
