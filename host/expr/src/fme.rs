@@ -10,6 +10,7 @@ mod on_demand;
 mod operand;
 mod ordering;
 mod parse;
+mod pattern;
 mod settings;
 mod substitute;
 mod test_operator;

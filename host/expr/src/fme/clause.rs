@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use arrow_buffer::BooleanBuffer;
 use geoferry_data::{Error, Result, Value};
-use regex::Regex;
 
 use super::call::{Compiled, Fault};
 use super::functions::search;
 use super::on_demand::{as_text, is_blank, text_in};
 use super::operand::Operand;
 use super::ordering::{Mode, Order};
+use super::pattern::Regex;
 use super::test_operator::{Operator, Span, TypeTest, parse_list, parse_range, parse_type};
 use crate::evaluate::operand;
 use crate::like::Pattern;
@@ -103,7 +103,7 @@ impl Clause {
         Ok(Arc::new(match self.operator {
             Operator::In => Matcher::of_spans(parse_list(right)?),
             Operator::InRange => Matcher::of_spans(parse_range(right)?),
-            Operator::ContainsRegex => Matcher::Regex(search::compile(right, self.case_sensitive)?),
+            Operator::ContainsRegex => Matcher::Regex(Regex::compile(right, self.case_sensitive)?),
             Operator::TypeIs => Matcher::Type(parse_type(right)?),
             _ => {
                 // Unlike SQL's, these patterns have no wildcard but %.
@@ -164,7 +164,14 @@ impl Clause {
                     is_listed || (!is_blank(&value) && ranges.iter().any(is_within))
                 }
                 Some(Ok(Matcher::Like(pattern))) => pattern.matches(text_in(&value, &mut scratch)),
-                Some(Ok(Matcher::Regex(regex))) => regex.is_match(text_in(&value, &mut scratch)),
+                Some(Ok(Matcher::Regex(regex))) => {
+                    regex.is_match(text_in(&value, &mut scratch)).unwrap_or_else(|fault| {
+                        if let Fault::Fatal(error) = fault {
+                            failure.get_or_insert((row, error));
+                        }
+                        false
+                    })
+                }
                 Some(Ok(Matcher::Type(test))) => test(&value, &mut scratch),
                 Some(Err(Fault::Fatal(error))) => {
                     failure.get_or_insert((row, error));

@@ -3,11 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use geoferry_data::{Layer, Result, Table, Value};
-use regex::Regex;
 
 use super::call::Call;
 use super::functions::Function;
 use super::operand::Operand;
+use super::pattern::Regex;
 use super::time::DateFormat;
 use crate::evaluate::operand;
 use crate::path::AttributePath;

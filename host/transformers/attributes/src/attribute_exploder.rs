@@ -1,10 +1,12 @@
 use std::sync::Arc;
 
 use arrow_array::StringArray;
-use geoferry_data::{Result, Table, Value};
-use geoferry_expr::{AttributePath, Values, as_text};
+use geoferry_catalogue::Catalogue;
+use geoferry_data::{Cells, Result, Table, Value};
+use geoferry_expr::{AttributePath, Expression, Values, as_text};
 use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
 use geoferry_tables::{is_row_counter, keep_columns, row_sizes, take_rows, with_array, with_geometry, without_keys};
+use geoferry_text_transformers::Patterns;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -26,6 +28,11 @@ pub(crate) struct AttributeExploder {
     value_attribute: String,
     /// Makes this list on each feature, in place of new features.
     list: Option<String>,
+    /// Leaves out the attributes in whose names this regular expression is found.
+    ignore: Option<String>,
+    /// Whether letter case counts in that.
+    #[serde(default)]
+    ignore_case_sensitive: bool,
     /// Whether the result keeps the original attributes.
     #[serde(default)]
     keep_attributes: bool,
@@ -45,6 +52,12 @@ fn value_attribute() -> String {
 impl Transformer for AttributeExploder {
     const NAME: &str = "AttributeExploder";
     const OUTPUTS: &[&str] = &["Output"];
+
+    fn check(&self, _: &Catalogue) -> Result<()> {
+        self.ignore
+            .iter()
+            .try_for_each(|regex| Patterns::check("ignore", &Expression::of_constant(regex.clone().into())))
+    }
 }
 
 impl Stateful for AttributeExploder {
@@ -63,6 +76,22 @@ struct Exploding(Arc<AttributeExploder>);
 type Pair = (String, Option<String>);
 
 impl Exploding {
+    fn pairs(&self, table: &Table, columns: &[Cells<'_>], row: usize, patterns: &mut Patterns) -> Result<Vec<Pair>> {
+        let (mut flat, mut pairs) = (Vec::new(), Vec::new());
+        for (attribute, cells) in table.layer().attributes.iter().zip(columns).filter(|(own, _)| !is_row_counter(own)) {
+            flatten(attribute.name.trim_end_matches("{}").to_owned(), cells.get(row), &mut flat);
+        }
+        for (name, value) in flat {
+            if let Some(regex) = &self.0.ignore
+                && patterns.matches(regex, &name)?.next().transpose()?.is_some()
+            {
+                continue;
+            }
+            pairs.push((name, value.is_present().then(|| as_text(&value).into_owned())));
+        }
+        Ok(pairs)
+    }
+
     fn features(&self, kept: &Table, pairs: &[(usize, Pair)]) -> Result<Table> {
         let made = take_rows(kept, pairs.iter().map(|(row, _)| *row))?;
         let names = StringArray::from_iter_values(pairs.iter().map(|(_, (name, _))| name));
@@ -84,24 +113,17 @@ impl State for Exploding {
             kept = with_geometry(&kept, None)?;
         }
         let columns = table.cells()?;
-        let pairs_of = |row| {
-            let mut flat = Vec::new();
-            for (attribute, cells) in
-                table.layer().attributes.iter().zip(&columns).filter(|(own, _)| !is_row_counter(own))
-            {
-                flatten(attribute.name.trim_end_matches("{}").to_owned(), cells.get(row), &mut flat);
-            }
-            flat.into_iter().map(|(name, value)| (name, value.is_present().then(|| as_text(&value).into_owned())))
-        };
+        let mut patterns = Patterns::new(self.0.ignore_case_sensitive);
+        let mut pairs_of = |row| self.pairs(&table, &columns, row, &mut patterns);
         if let Some(list) = &self.0.list {
-            let lists =
-                (0..table.rows()).map(|row| Value::List(pairs_of(row).map(|pair| self.element(pair)).collect()));
+            let elements = |pairs: Vec<Pair>| Value::List(pairs.into_iter().map(|pair| self.element(pair)).collect());
+            let lists = (0..table.rows()).map(|row| pairs_of(row).map(elements)).collect::<Result<Vec<_>>>()?;
             let path = AttributePath::parse(&format!("{}{{}}", list.trim_end_matches("{}")));
-            return out.send(0, path.set(&path.remove(&kept)?, Values::collect(&Vec::from_iter(lists))?)?);
+            return out.send(0, path.set(&path.remove(&kept)?, Values::collect(&lists)?)?);
         }
         let (kept, mut pairs, mut bytes) = (without_keys(kept)?, Vec::new(), 0);
         for (row, size) in row_sizes(&kept).into_iter().enumerate() {
-            for pair in pairs_of(row) {
+            for pair in pairs_of(row)? {
                 if pairs.len() == MOST_ROWS_A_TABLE || bytes > MOST_BYTES_A_TABLE {
                     out.send(0, self.features(&kept, &std::mem::take(&mut pairs))?)?;
                     bytes = 0;

@@ -24,6 +24,9 @@ pub(crate) struct BulkAttributeRenamer {
     /// Leaves those alone whose names start with `fme_`.
     #[serde(default)]
     spare_fme_attributes: bool,
+    /// Makes copies under the new names.
+    #[serde(default)]
+    keep_originals: bool,
     /// Text to put before each name.
     add_prefix: Option<String>,
     /// Text to put after each name.
@@ -157,8 +160,13 @@ impl Stateless for BulkAttributeRenamer {
         let (mut whole, mut parts) = (Vec::new(), Vec::new());
         for (attribute, column) in layer.attributes.into_iter().zip(table.columns()) {
             let moves = self.moves(&attribute, &mut patterns)?;
+            let is_unchanged = moves.iter().all(|(old, new)| old == new);
+            if is_unchanged || self.keep_originals {
+                whole.push((false, attribute.clone(), column.clone()));
+            }
             match new_root(&moves) {
-                _ if moves.iter().all(|(old, new)| old == new) => whole.push((false, attribute, column.clone())),
+                _ if is_unchanged => {}
+                _ if self.keep_originals => parts.extend(moves.into_iter().filter(|(old, new)| old != new)),
                 Some(root) if !attribute.name.ends_with("{}") => {
                     whole.push((true, named(attribute, &root), column.clone()))
                 }

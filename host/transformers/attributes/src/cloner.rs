@@ -4,11 +4,11 @@ use arrow_buffer::BooleanBuffer;
 use geoferry_data::{Result, Table};
 use geoferry_expr::{AttributePath, Expression};
 use geoferry_graph::{Context, Outlet, Pace, REJECTED, State, Stateful, Transformer};
-use geoferry_tables::{Number, keep_rows, row_sizes, take_rows, without_keys};
+use geoferry_tables::{keep_rows, row_sizes, take_rows, without_keys};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::counter::integers;
+use crate::counter::{as_whole, integers};
 
 pub(crate) const MOST_ROWS_A_TABLE: usize = 8192;
 pub(crate) const MOST_BYTES_A_TABLE: usize = 4 << 20;
@@ -71,7 +71,7 @@ impl State for Cloning {
     fn accept(&mut self, _: usize, table: Table, out: &mut Outlet<'_>) -> Result<()> {
         let counts = self.settings.copies.evaluate(&table, &self.context.session)?;
         let cells = counts.cells()?;
-        let count = |row| Number::of(&cells.get(row))?.to_integer().filter(|count| *count >= 0);
+        let count = |row| as_whole(&cells.get(row)).filter(|count| *count >= 0);
         let invalid = BooleanBuffer::collect_bool(table.rows(), |row| count(row).is_none());
         if invalid.count_set_bits() > 0 {
             let message = "the number of copies is negative or no whole number";

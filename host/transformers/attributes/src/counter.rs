@@ -4,6 +4,7 @@ use std::sync::{Arc, PoisonError};
 use arrow_array::Int64Array;
 use arrow_schema::DataType;
 use geoferry_catalogue::Catalogue;
+use geoferry_data::number::real_as_integer;
 use geoferry_data::{Attribute, Column, Error, Result, Table, Value};
 use geoferry_expr::{AttributePath, Expression, Values, as_text, text_in};
 use geoferry_formats::RowOrigin;
@@ -51,9 +52,14 @@ fn zero() -> Expression {
     Expression::of_constant(0.into())
 }
 
+/// Arithmetic may have made a real of it.
+pub(crate) fn as_whole(value: &Value<'_>) -> Option<i64> {
+    let number = Number::of(value)?;
+    number.to_integer().or_else(|| real_as_integer(number.to_real()))
+}
+
 fn whole(start: &Value<'_>) -> Result<i64> {
-    let whole = Number::of(start).and_then(Number::to_integer);
-    whole.ok_or_else(|| Error::data(format!("the start \"{}\" is not a whole number", as_text(start))))
+    as_whole(start).ok_or_else(|| Error::data(format!("the start \"{}\" is not a whole number", as_text(start))))
 }
 
 impl Transformer for Counter {

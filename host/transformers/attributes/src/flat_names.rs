@@ -24,9 +24,9 @@ pub fn first_element(path: &str) -> String {
     path.replace("{}", "{0}")
 }
 
-/// FME leaves these two alone, and older versions all of their kind.
+/// FME leaves these alone, and older versions all of their kind.
 pub fn is_spared(name: &str, spares_all: bool) -> bool {
-    matches!(name, "fme_geometry" | "fme_type") || spares_all && name.starts_with("fme_")
+    matches!(name, "fme_feature_type" | "fme_geometry" | "fme_type") || spares_all && name.starts_with("fme_")
 }
 
 /// Adds the value under its name, or each part of a list under a name such as `a{0}.b`.

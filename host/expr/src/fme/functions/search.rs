@@ -5,12 +5,12 @@ use std::ops::Range;
 use arrow_array::Array;
 use arrow_buffer::NullBuffer;
 use geoferry_data::Result;
-use regex::{CaptureLocations, Regex, RegexBuilder};
 
 use super::text::{byte_at, push};
 use super::{Function, pure};
 use crate::fme::call::{Call, Fault, Outcome, nulls_of};
 use crate::fme::operand::Operand;
+use crate::fme::pattern::{Groups, Regex};
 use crate::fme::text_column::{MOST_BYTES, too_long};
 use crate::like::fold;
 
@@ -36,15 +36,6 @@ pub const FUNCTIONS: &[Function] = &[
     ),
     pure("@ReplaceRegEx", REPLACE, "The same as `@ReplaceRegularExpression`", replace_regex),
 ];
-
-pub fn compile(pattern: &str, case_sensitive: bool) -> Result<Regex, String> {
-    RegexBuilder::new(pattern).case_insensitive(!case_sensitive).build().map_err(|error| {
-        // The lines before the last draw the pattern.
-        let message = error.to_string();
-        let reason = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!("cannot use the regular expression {pattern}: {reason}")
-    })
-}
 
 /// The length in `text` of `sought`, if `text` starts with that in any letter case.
 #[inline]
@@ -105,35 +96,20 @@ fn replace_string(call: &Call<'_>) -> Result<Operand> {
     })
 }
 
-/// Reads the groups of matches into one buffer, which is made anew only for another pattern.
-#[derive(Default)]
-struct Groups(Option<(String, CaptureLocations)>);
-
-impl Groups {
-    fn get(&mut self, regex: &Regex, text: &str, whole: Range<usize>, group: usize) -> Option<Range<usize>> {
-        if group == 0 {
-            return Some(whole);
-        }
-        self.0.take_if(|(pattern, _)| pattern != regex.as_str());
-        let (_, locations) = self.0.get_or_insert_with(|| (regex.as_str().to_owned(), regex.capture_locations()));
-        regex.captures_read_at(locations, text, whole.start)?;
-        locations.get(group).map(|(start, end)| start..end)
-    }
-}
-
 fn replace_regex(call: &Call<'_>) -> Result<Operand> {
     let (texts, new, case_sensitive) = (call.texts(0)?, call.texts(2)?, call.flag(3)?);
-    let mut regexes = call.compiled(1, &call.invocation.regex, |pattern| compile(pattern, case_sensitive))?;
+    let mut regexes = call.compiled(1, &call.invocation.regex, |pattern| Regex::compile(pattern, case_sensitive))?;
     let mut groups = Groups::default();
     call.give_texts(texts.nulls(call.rows()), |row, out| {
         let (text, regex, mut done) = (texts.get(row), regexes.get(row)?, 0);
-        for found in regex.find_iter(text) {
-            push(&text[done..found.start()], out)?;
+        for found in regex.matches(text) {
+            let found = found?;
+            push(&text[done..found.start], out)?;
             let mut new = new.get(row).as_bytes();
             while let [first, rest @ ..] = new {
                 new = match (first, rest) {
                     (b'\\', [digit @ b'0'..=b'9', rest @ ..]) => {
-                        let group = groups.get(regex, text, found.range(), usize::from(digit - b'0'));
+                        let group = groups.get(regex, text, found.clone(), usize::from(digit - b'0'));
                         push(&text[group.unwrap_or(0..0)], out)?;
                         rest
                     }
@@ -144,7 +120,7 @@ fn replace_regex(call: &Call<'_>) -> Result<Operand> {
                 };
             }
             check_size(out)?;
-            done = found.end();
+            done = found.end;
         }
         push(&text[done..], out)
     })
@@ -156,14 +132,20 @@ type Found = Outcome<Option<Range<usize>>>;
 fn regex_finder(call: &Call<'_>) -> Result<(impl FnMut(usize, &str) -> Found, Option<NullBuffer>)> {
     let (starts, case_sensitive, wanted_groups, matches) =
         (call.wholes(2)?, call.flag(3)?, call.wholes(4)?, call.wholes(5)?);
-    let mut regexes = call.compiled(1, &call.invocation.regex, move |pattern| compile(pattern, case_sensitive))?;
+    let mut regexes =
+        call.compiled(1, &call.invocation.regex, move |pattern| Regex::compile(pattern, case_sensitive))?;
     let (nulls, mut groups) = (nulls_of(&[&starts, &wanted_groups, &matches]), Groups::default());
     let finder = move |row, text: &str| {
         let index = |value: i64, argument| usize::try_from(value).or(Err(Fault::Argument(argument, "is negative")));
         let (group, skipped) = (index(wanted_groups.value(row), 4)?, index(matches.value(row), 5)?);
         let (regex, start) = (regexes.get(row)?, byte_at(text, starts.value(row)));
         let rest = &text[start..];
-        let found = regex.find_iter(rest).nth(skipped).and_then(|found| groups.get(regex, rest, found.range(), group));
+        let found = regex
+            .matches(rest)
+            .take(skipped.saturating_add(1))
+            .enumerate()
+            .try_fold(None, |_, (index, found)| found.map(|found| (index == skipped).then_some(found)))?;
+        let found = found.and_then(|found| groups.get(regex, rest, found, group));
         Ok(found.map(|found| start + found.start..start + found.end))
     };
     Ok((finder, nulls))

@@ -39,7 +39,7 @@ pub(super) fn bulk_remover(node: &Node<'_>) -> Outcome<Translation> {
 }
 
 pub(super) fn bulk_renamer(node: &Node<'_>) -> Outcome<Translation> {
-    node.require("MODE_CHOICE", &["RENAME"])?;
+    let copies = node.choice("MODE_CHOICE", &[("", false), ("RENAME", false), ("COPY", true)])?;
     // Whether attributes are selected, and whether all whose names start with fme_ are spared.
     let scopes = [
         ("SELECTED", (true, false)),
@@ -50,7 +50,8 @@ pub(super) fn bulk_renamer(node: &Node<'_>) -> Outcome<Translation> {
     ];
     let (is_selected, spares) = either(node, "ATTRCHOICE_ACTION", "ATTRCHOICE", &scopes)?;
     let attributes = Some(node.attributes("ATTRLIST")?).filter(|_| is_selected);
-    let mut settings = json!({ "attributes": attributes, "spare_fme_attributes": if_so(spares) });
+    let mut settings =
+        json!({ "attributes": attributes, "spare_fme_attributes": if_so(spares), "keep_originals": if_so(copies) });
     let actions = [
         ("ADDPREFIX", "add_prefix"),
         ("Add String Prefix", "add_prefix"),
@@ -87,12 +88,18 @@ pub(super) fn bulk_renamer(node: &Node<'_>) -> Outcome<Translation> {
 
 pub(super) fn exploder(node: &Node<'_>) -> Outcome<Translation> {
     let kinds = [("Features", false), ("EXPLODE_AS_FEATURES", false), ("List", true), ("EXPLODE_AS_LIST", true)];
-    let list = if node.choice("EXPLODING_TYPE", &kinds)? { Some(attribute(node, "LIST_NAME")?) } else { None };
+    let list = if either(node, "EXPLODING_TYPE_LOOKUP", "EXPLODING_TYPE", &kinds)? {
+        Some(attribute(node, "LIST_NAME")?)
+    } else {
+        None
+    };
     node.inactive(&["LIST_NAME"]);
     let settings = json!({
         "name_attribute": attribute(node, "ATTR_NAME_LABEL")?,
         "value_attribute": attribute(node, "ATTR_VALUE_LABEL")?,
         "list": list,
+        "ignore": node.text("IGNORE_REGEXP")?,
+        "ignore_case_sensitive": if_so(node.flag("CASE")?),
         "keep_attributes": node.flag("KEEP_ATTRIBUTES")?,
         "keep_geometry": node.flag("KEEP_GEOMETRY")?,
     });
