@@ -2,6 +2,7 @@
 
 mod attribute_links;
 mod ends;
+mod order;
 mod ports;
 mod sources;
 mod transformers;
@@ -63,7 +64,8 @@ impl<'a> Document<'a> {
     }
 
     pub fn finish(self) -> Contents {
-        let mut contents = self.flow.finish(self.scope, &self.root.place);
+        let order = self.order_in_body();
+        let mut contents = self.flow.finish(&order, self.scope, &self.root.place);
         contents.gaps.extend(self.gaps);
         contents
     }
@@ -158,6 +160,11 @@ impl<'a> Document<'a> {
 pub(crate) fn stored<'a>(element: &'a Element, name: &str) -> Option<&'a str> {
     let mut all = element.children("XFORM_PARM");
     all.find(|own| own.get("PARM_NAME") == name).map(|own| own.get("PARM_VALUE"))
+}
+
+/// The body spells other characters of a name in its own way.
+fn letters(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "")
 }
 
 fn origin_of(element: &Element) -> Origin {

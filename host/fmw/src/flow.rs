@@ -107,9 +107,10 @@ impl Flow {
         name
     }
 
-    /// Leaves out what no feature can reach, with its gaps.
-    pub fn finish(mut self, scope: &Scope, place: &Place) -> Contents {
+    /// Leaves out what no feature can reach, with its gaps. The nodes in `order` come as early as their links allow.
+    pub fn finish(mut self, order: &[String], scope: &Scope, place: &Place) -> Contents {
         self.prune();
+        self.arrange(order);
         self.items.sort_by_key(|item| SECTIONS.iter().position(|section| *section == item.section));
         self.items.iter_mut().for_each(group_wires);
         let ranks = self.ranks_to_spell_out();
@@ -145,6 +146,29 @@ impl Flow {
         }
         self.items.retain(|item| item.is_exit() || alive.contains(&item.name));
         self.items.iter_mut().for_each(|item| item.wires.retain(|wire| alive.contains(wire.node())));
+    }
+
+    /// Sources keep their order, and each other node comes after those that lead to it.
+    fn arrange(&mut self, order: &[String]) {
+        let indexes = HashMap::<&str, usize>::from_iter(
+            self.items.iter().enumerate().filter(|(_, item)| !item.is_exit()).map(|(index, item)| (&*item.name, index)),
+        );
+        let all = 0..self.items.len();
+        let sources = all.clone().filter(|index| self.items[*index].is_source && self.items[*index].wires.is_empty());
+        let wanted = sources.chain(order.iter().filter_map(|name| indexes.get(name.as_str()).copied())).chain(all);
+        let mut waiting = Vec::from_iter(wanted.rev().map(|index| (index, false)));
+        let (mut is_met, mut arranged) = (vec![false; self.items.len()], Vec::new());
+        while let Some((index, is_ready)) = waiting.pop() {
+            if is_ready {
+                arranged.push(index);
+            } else if !std::mem::replace(&mut is_met[index], true) {
+                waiting.push((index, true));
+                let earlier = self.items[index].wires.iter().rev().filter_map(|wire| indexes.get(wire.node()));
+                waiting.extend(earlier.map(|index| (*index, false)));
+            }
+        }
+        let mut items = Vec::from_iter(self.items.drain(..).map(Some));
+        self.items = arranged.into_iter().filter_map(|index| items[index].take()).collect();
     }
 
     /// For each port whose links would otherwise be taken in the wrong order, their ranks in the right one.

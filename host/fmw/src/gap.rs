@@ -46,6 +46,7 @@ impl Finding {
         let shown = &line[..line.floor_char_boundary(LONGEST_DETAIL)];
         let rest = if shown.len() < detail.len() { "..." } else { "" };
         let detail = if detail.is_empty() { String::new() } else { format!(" ({shown}{rest})") };
-        self.place.locate(Error::unsupported(format!("{}: not supported: {piece}{detail}", self.node)))
+        let error = Error::unsupported(format!("{}: not supported: {piece}{detail}", self.node));
+        error.in_file(&self.place.file).at_line(self.place.line)
     }
 }

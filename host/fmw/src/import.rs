@@ -46,10 +46,8 @@ pub struct Origin {
 }
 
 pub struct Imported {
-    /// As a TOML file would give it. A node that could not be translated is unknown.
+    /// As the TOML file of a workspace or a linked transformer would give it. A node that could not be translated is unknown.
     pub document: Setting,
-    /// The document is that of a linked transformer.
-    pub is_transformer: bool,
     /// The workspace's, which for a template is where it is unpacked.
     pub file: PathBuf,
     /// The values for the document's parameters.
@@ -129,5 +127,5 @@ pub fn import(Request { path, given, purpose, spec_of }: Request<'_>) -> Result<
     if let Some(mut template) = template.filter(|_| purpose == Purpose::Run && gaps.is_empty()) {
         template.unpack()?;
     }
-    Ok(Imported { document: table(entries, &root.place), is_transformer, file, given: published.given, gaps, origins })
+    Ok(Imported { document: table(entries, &root.place), file, given: published.given, gaps, origins })
 }

@@ -2,25 +2,25 @@
 
 mod archive;
 mod custom;
-pub mod datasets;
+mod datasets;
 mod document;
-pub mod editor_only;
-pub mod element;
+mod editor_only;
+mod element;
 mod flow;
-pub mod gap;
+mod gap;
 mod header;
 mod import;
 mod library;
-pub mod macros;
-pub mod node;
+mod macros;
+mod node;
 mod options;
 mod parameters;
 pub mod predefined;
 mod scope;
-pub mod translator;
-pub mod translators;
-pub mod values;
-pub mod words;
+mod translator;
+mod translators;
+mod values;
+mod words;
 
 pub use gap::{Finding, Gap};
 pub use import::{Imported, Origin, Purpose, Request, import};

@@ -57,6 +57,12 @@ pub(crate) struct Workspace {
     pub passed_over: Vec<String>,
 }
 
+/// Whether the file is that of a linked custom transformer.
+fn is_transformer(document: &Setting) -> bool {
+    let has = |key| document.get(key).is_some();
+    (has("inputs") || has("outputs")) && !has("readers") && !has("writers")
+}
+
 impl Workspace {
     pub fn load(path: &Path, outside: Outside) -> Result<Self> {
         if fme::is_of_fme(path) {
@@ -68,7 +74,11 @@ impl Workspace {
 
     fn of(document: Setting, file: &Path, outside: Outside, translated: Option<Translated>) -> Result<Self> {
         let mut mistakes = Mistakes::default();
-        if translated.is_none() {
+        let is_transformer = is_transformer(&document);
+        if is_transformer && !outside.is_checking {
+            return Err(Error::usage("this is a custom transformer; run a workspace that uses it").in_file(file));
+        }
+        if !is_transformer {
             mistakes.extend(document.unknown_keys(&[OPTIONS, TABLES].concat()));
         }
         let home = Home { file: file.to_owned(), is_imported: translated.is_some() };
@@ -115,7 +125,7 @@ impl Workspace {
 
     fn build(&self, formats: &Catalogue) -> (Option<Graph>, Vec<Error>) {
         let mut builder = Builder::new(formats, self.mistakes.clone(), self.translated.is_some());
-        let graph = if self.translated.as_ref().is_some_and(|translated| translated.is_transformer) {
+        let graph = if is_transformer(&self.document) {
             builder.check_transformer(&self.document, &self.parameters);
             Graph::new(Vec::new(), Vec::new()).ok()
         } else {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Counterpart, Document, origin_of};
+use super::{Counterpart, Document, letters, origin_of};
 use crate::element::Element;
 use crate::flow::{Item, Wire, typed};
 use crate::gap::{Gap, Outcome};
@@ -95,7 +95,6 @@ impl<'a> Document<'a> {
             return Ok(Vec::new());
         }
         let gap = || Gap::new("an output of a custom transformer whose attributes cannot be told");
-        let letters = |text: &str| text.replace(|letter: char| !letter.is_ascii_alphanumeric(), "");
         let (owner, port) = (letters(self.root.get("NAME")), letters(output.get("NAME")));
         let collects = |line: &&str| {
             let name = line.split_once(COLLECTOR).and_then(|(before, _)| before.rsplit_once("\"$("));

@@ -53,6 +53,7 @@ impl Builder<'_> {
 
     /// Checks the file of a linked transformer by itself.
     pub fn check_transformer(&mut self, definition: &Setting, parameters: &Parameters) {
+        self.mistakes.extend(definition.unknown_keys(&[KEYS, &["format", "custom"]].concat()));
         let name = definition.place.file.file_stem().unwrap_or_default().to_string_lossy();
         let (customs, place) = (self.mistakes.table(definition.get("custom")), &definition.place);
         let instance = Instance { type_name: &name, name: &name, place, definition, settings: None, is_linked: true };

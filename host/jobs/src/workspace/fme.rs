@@ -14,7 +14,6 @@ use super::{Outside, Workspace, types};
 
 /// What the translation knows beside the document.
 pub(super) struct Translated {
-    pub is_transformer: bool,
     purpose: Purpose,
     gaps: Vec<Finding>,
     origins: Vec<Origin>,
@@ -43,12 +42,8 @@ pub(crate) fn imported(path: &Path, given: &[(String, String)], formats: &Catalo
 
 impl Workspace {
     pub(super) fn load_from_fme(path: &Path, outside: Outside, purpose: Purpose) -> Result<Self> {
-        let Imported { document, is_transformer, file, given, gaps, origins } =
-            translate(path, &outside.given, purpose)?;
-        if is_transformer && purpose == Purpose::Run {
-            return Err(Error::usage("this is a custom transformer; run a workspace that uses it").in_file(path));
-        }
-        let translated = Translated { is_transformer, purpose, gaps, origins, place: document.place.clone() };
+        let Imported { document, file, given, gaps, origins } = translate(path, &outside.given, purpose)?;
+        let translated = Translated { purpose, gaps, origins, place: document.place.clone() };
         Self::of(document, &file, Outside { given, ..outside }, Some(translated))
     }
 

@@ -79,3 +79,10 @@ fn a_template_must_hold_a_workspace_and_stay_in_its_folder() {
         assert!(!scratch.exists("in/towns.csv") && !scratch.exists("in/job.unpacked"));
     }
 }
+
+#[test]
+fn elements_that_are_nested_without_end_are_refused() {
+    let scratch = Scratch::new();
+    scratch.write("job.fmw", format!("#! <WORKSPACE>\n#! {}\n#! </WORKSPACE>\n", "<A>".repeat(200_000)));
+    scratch.geoferry(&["check", "job.fmw"]).exits(1).says("malformed");
+}

@@ -90,3 +90,15 @@ fn one_that_is_encrypted_says_so_at_its_instance() {
     scratch.write("Own.fmx", b"FMW0001\x00\xff\x13");
     scratch.check_fmw(&using(1, "Out")).exits(3).says("it: not supported").says("encrypted");
 }
+
+#[test]
+fn an_imported_workspace_holds_its_blocked_loop_and_fixes_what_the_translation_depended_on() {
+    let scratch = with_towns();
+    scratch.write("Own.fmx", blocked(&[("BLOCKED_LOOPING", "Yes"), ("MAX_LOOP_ITERATIONS", "$(ROUNDS)")]));
+    scratch.write("job.fmw", using(1, "Out").parameter("ROUNDS", "2").text());
+    scratch.write("job.toml", scratch.geoferry(&["import", "job.fmw"]).succeeds().stdout);
+    scratch.write("Own.fmx", "");
+    scratch.geoferry(&["job.toml", "--ROUNDS", "3"]).exits(2).says("not one of the choices");
+    scratch.geoferry(&["job.toml"]).succeeds();
+    assert_eq!(column(&scratch, "size"), "20 32");
+}

@@ -132,3 +132,12 @@ fn an_unknown_transformer_without_an_input_counts_if_the_body_has_it() {
         .exits(3)
         .says("Teleporter");
 }
+
+#[test]
+fn blocking_transformers_finish_in_the_order_of_the_body() {
+    let workspace = two_branches().set("out", "ENABLED", "false").csv_writer("out", "result").sorter("S").sorter("S_2");
+    let workspace = workspace.chain(&["a.OUTPUT", "S.SORTED", "out"]).chain(&["b.OUTPUT", "S_2.SORTED", "out"]);
+    assert_eq!(result_of(&workspace, &[], "by"), "a a a b b b");
+    let factory = |name| format!("FACTORY_DEF {{*}} SortFactory FACTORY_NAME {{ {name} }}");
+    assert_eq!(result_of(&workspace.body(&factory("S_2_Main")).body(&factory("S")), &[], "by"), "b b b a a a");
+}

@@ -35,3 +35,13 @@ fn a_custom_transformer_may_start_afresh_for_each_group() {
                  transformers.it = { type = 'Numbered', input = 'first', group_by = 'letter' }";
     assert_eq!([result_of(nodes, "'it'", "name"), result_of(nodes, "'it'", "_count")], ["Bern Biel Chur", "0 1 0"]);
 }
+
+#[test]
+fn the_file_of_a_linked_transformer_can_be_checked_by_itself() {
+    let (scratch, file) = (with_towns(), "format = 1\ntransformers.pass = { type = 'Junction', input = 'Input' }");
+    scratch.write("own.toml", format!("{file}\noutputs.Output = 'pass'"));
+    scratch.geoferry(&["check", "own.toml"]).succeeds();
+    scratch.geoferry(&["run", "own.toml"]).exits(2).says("custom transformer");
+    scratch.write("own.toml", format!("{file}\noutputs.Output = 'past'"));
+    scratch.geoferry(&["check", "own.toml"]).exits(1).says("there is no node \"past\"");
+}
