@@ -6,7 +6,8 @@ use crate::fme_names;
 
 const WHAT_IS_ACCEPTED: &str = "give a code such as EPSG:4326, WKT, PROJJSON, a +proj string or an exact name";
 
-/// PROJ follows PROJJSON's nesting by recursion, without a limit. Real definitions have fewer than 200 objects and arrays.
+/// PROJ follows PROJJSON's nesting by recursion, without a limit. Real definitions have fewer than 200 objects and
+/// arrays.
 const MOST_JSON_CONTAINERS: usize = 500;
 
 /// The coordinate system that `definition` means, and the text that PROJ made it from.

@@ -5,7 +5,8 @@ use geographiclib_rs::{DirectGeodesic, Geodesic, InverseGeodesic};
 use crate::ffi::with_context;
 use crate::{Crs, CrsError, Form, PointError, Transformation};
 
-/// Takes points of one system into the azimuthal equidistant projection about any centre, and back. No datum is shifted.
+/// Takes points of one system into the azimuthal equidistant projection about any centre, and back. No datum is
+/// shifted.
 pub struct Ground {
     ellipsoid: Geodesic,
     degrees_in_a_unit: f64,

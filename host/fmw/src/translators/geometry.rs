@@ -110,7 +110,8 @@ fn name_or_none(node: &Node<'_>, name: &str) -> Outcome<Value> {
     Ok(Some(node.text(name)?).filter(|value| !value.is_null()).unwrap_or_else(|| "".into()))
 }
 
-/// A choice that versions keep under different names, or under several at once as a label and a code. `None` if none has a value.
+/// A choice that versions keep under different names, or under several at once as a label and a code. `None` if none
+/// has a value.
 fn either<T: Clone + PartialEq>(node: &Node<'_>, names: &[&str], choices: &[(&str, T)]) -> Outcome<Option<T>> {
     let mut meaning = None;
     for name in names {

@@ -14,7 +14,8 @@ use crate::geometry::Flaw;
 use crate::rejection::without_flawed;
 use crate::rewriting::rewritten;
 
-/// Makes one feature of each group, with the rectangle around all its geometries, or a line or a point if that has no area.
+/// Makes one feature of each group, with the rectangle around all its geometries, or a line or a point if that has no
+/// area.
 ///
 /// Groups leave in the order of their keys. A feature without geometry is rejected.
 #[derive(Deserialize, JsonSchema)]

@@ -33,8 +33,8 @@ const SHARPEST_MITER: f64 = 0.4;
 pub(crate) struct Bufferer {
     /// It may come from an attribute.
     distance: Expression,
-    /// That of the distance, if not that of the coordinates. It is then measured on the ground, in the azimuthal equidistant
-    /// projection about each geometry's center, and a feature of no known CRS is rejected.
+    /// That of the distance, if not that of the coordinates. It is then measured on the ground, in the azimuthal
+    /// equidistant projection about each geometry's center, and a feature of no known CRS is rejected.
     unit: Option<Unit>,
     /// The shape at the ends of lines, and around points.
     #[serde(default)]

@@ -9,7 +9,8 @@ use serde::Deserialize;
 use crate::geometry::Center;
 use crate::rewriting::{rewritten, types_of};
 
-/// Replaces each geometry with a point at its center, which has a height if the geometry does. Features that have no such point leave by `Untouched`.
+/// Replaces each geometry with a point at its center, which has a height if the geometry does. Features that have no
+/// such point leave by `Untouched`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CenterPointReplacer {

@@ -15,9 +15,9 @@ use crate::relating::{self, Gift, Indexed, Matches, Relation, Tables, unless_are
 
 /// Cuts candidates into what lies inside the clippers, which are areas, and what lies outside.
 ///
-/// `Inside` gives a feature for each clipper that a candidate meets, and where clippers overlap the earlier one takes the
-/// piece. Points and lines on an outline are inside. A geometry that is not cut stays exactly as it was. The clippers are
-/// indexed.
+/// `Inside` gives a feature for each clipper that a candidate meets, and where clippers overlap the earlier one takes
+/// the piece. Points and lines on an outline are inside. A geometry that is not cut stays exactly as it was. The
+/// clippers are indexed.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Clipper {

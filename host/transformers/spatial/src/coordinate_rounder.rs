@@ -7,7 +7,8 @@ use serde::Deserialize;
 use crate::geometry::{moved, rounded, same_position, thinned};
 use crate::rewriting::{change, types_of};
 
-/// Rounds coordinates, halves away from zero. Of neighbouring vertices that become the same one stays, unless their line or ring would collapse.
+/// Rounds coordinates, halves away from zero. Of neighbouring vertices that become the same one stays, unless their
+/// line or ring would collapse.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CoordinateRounder {

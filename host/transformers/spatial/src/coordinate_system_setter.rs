@@ -16,7 +16,8 @@ use crate::rewriting::with_crs;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CoordinateSystemSetter {
-    /// A code such as `EPSG:27700`, a name, WKT or a PROJ string. It may come from an attribute. With empty text the CRS is unknown.
+    /// A code such as `EPSG:27700`, a name, WKT or a PROJ string. It may come from an attribute. With empty text the
+    /// CRS is unknown.
     crs: Expression,
 }
 

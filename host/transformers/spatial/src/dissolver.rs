@@ -21,16 +21,17 @@ const FEATURES_A_TASK: usize = 2048;
 
 /// Merges areas that overlap or share an edge. Each polygon that results is a feature.
 ///
-/// A polygon that meets no other stays exactly as it was. A multi-polygon counts in full towards the sums of each polygon
-/// that it has a part in, with a warning. For one feature to a group with true sums, take the geometry from a Dissolver and an
-/// Aggregator, and merge in the sums of a second Aggregator. Each group is indexed.
+/// A polygon that meets no other stays exactly as it was. A multi-polygon counts in full towards the sums of each
+/// polygon that it has a part in, with a warning. For one feature to a group with true sums, take the geometry from a
+/// Dissolver and an Aggregator, and merge in the sums of a second Aggregator. Each group is indexed.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Dissolver {
     /// Only areas that agree in these attributes are merged.
     #[serde(default)]
     group_by: Vec<AttributePath>,
-    /// Outlines that are this near are first drawn together, so that narrow gaps close. It is in the unit of the coordinates.
+    /// Outlines that are this near are first drawn together, so that narrow gaps close. It is in the unit of the
+    /// coordinates.
     #[serde(default)]
     tolerance: f64,
     /// Which other attributes a polygon has: none, those of its `first` feature, or each from the first that has it.

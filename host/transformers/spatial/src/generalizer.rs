@@ -12,7 +12,8 @@ use crate::rewriting::{change, types_of};
 
 /// Leaves out vertices of lines and rings, by the method of Douglas and Peucker.
 ///
-/// Each is taken by itself, so neighbours may come apart. Arcs stay as they are, and so does a ring that would collapse.
+/// Each is taken by itself, so neighbours may come apart. Arcs stay as they are, and so does a ring that would
+/// collapse.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Generalizer {

@@ -13,18 +13,20 @@ use crate::rewriting::with_shapes;
 
 const UNFILTERED: &str = "<Unfiltered>";
 
-/// Sends each feature to the port of its kind of geometry. A multi-geometry or a collection is of the kind of its parts, if they have one.
+/// Sends each feature to the port of its kind of geometry. A multi-geometry or a collection is of the kind of its
+/// parts, if they have one.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GeometryFilter {
-    /// The kinds that have a port. The others leave by `<Unfiltered>`. `Curve` takes lines and arcs that have no port of their own.
+    /// The kinds that have a port. The others leave by `<Unfiltered>`. `Curve` takes lines and arcs that have no port
+    /// of their own.
     #[serde(default = "usual")]
     types: Vec<Family>,
     /// A mixed collection becomes a feature for each kind of its parts.
     #[serde(default)]
     homogenize: bool,
-    /// Tells multi-geometries from single ones, a `Path` of several segments from a `Line`, and a `Donut` from a `Polygon`, which is
-    /// a `SimpleArea`. The narrowest kind that has a port wins.
+    /// Tells multi-geometries from single ones, a `Path` of several segments from a `Line`, and a `Donut` from a
+    /// `Polygon`, which is a `SimpleArea`. The narrowest kind that has a port wins.
     #[serde(default)]
     detailed: bool,
 }

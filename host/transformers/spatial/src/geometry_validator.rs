@@ -14,7 +14,8 @@ use crate::geometry::{Flaw, flaw_of, invalidity, is_simple, straightened};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GeometryValidator {
-    /// `valid` asks for sound rings and for areas that do not overlap, and `simple` for lines that do not cross and points that do not repeat.
+    /// `valid` asks for sound rings and for areas that do not overlap, and `simple` for lines that do not cross and
+    /// points that do not repeat.
     #[serde(default = "valid")]
     checks: Vec<Check>,
     /// An attribute that says why a feature failed.

@@ -15,8 +15,8 @@ use crate::rewriting::{Failure, rewritten};
 
 /// Joins the points and lines of each group into one line, in the order in which they come.
 ///
-/// A line that ends where it starts leaves by `Polygon` as one, and a lone point by `Point`. Arcs become short lines, and other
-/// geometries are rejected. Groups leave in the order of their keys, unless they are `consecutive`.
+/// A line that ends where it starts leaves by `Polygon` as one, and a lone point by `Point`. Arcs become short lines,
+/// and other geometries are rejected. Groups leave in the order of their keys, unless they are `consecutive`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct LineBuilder {

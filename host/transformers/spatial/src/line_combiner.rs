@@ -14,7 +14,8 @@ use crate::relating::{self, Indexed, Matches, Relation, Tables};
 
 /// Joins lines where exactly two of them end in one place. Each result runs as its earliest line does.
 ///
-/// Multi-lines are taken apart first, arcs that are joined become short lines, and other geometries are rejected. Each group is indexed.
+/// Multi-lines are taken apart first, arcs that are joined become short lines, and other geometries are rejected. Each
+/// group is indexed.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct LineCombiner {

@@ -15,7 +15,8 @@ use crate::relating::{self, Gift, Indexed, Matches, Members, Relation, Tables, u
 const POINTS: usize = 0;
 const AREAS: usize = 1;
 
-/// Tells each point which areas it lies in, and each area which points lie in it. A point on an outline lies in the area.
+/// Tells each point which areas it lies in, and each area which points lie in it. A point on an outline lies in the
+/// area.
 ///
 /// The areas are indexed. If they leave with attributes of the points, the points are held in memory too.
 #[derive(Deserialize, JsonSchema)]

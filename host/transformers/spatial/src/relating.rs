@@ -1,4 +1,5 @@
-//! What the transformers share that relate features to others: one input of each group is indexed, and the other passes by.
+//! What the transformers share that relate features to others: one input of each group is indexed, and the other passes
+//! by.
 
 mod indexed;
 mod members;
@@ -36,7 +37,8 @@ pub(crate) trait Relation: Transformer + Sized {
         None
     }
 
-    /// Why a feature with this geometry, or with none, is rejected. `usual` is what keeps it from being compared at all.
+    /// Why a feature with this geometry, or with none, is rejected. `usual` is what keeps it from being compared at
+    /// all.
     fn flaw(&self, _input: usize, _found: Option<GeometryType>, usual: Option<Flaw>) -> Option<Flaw> {
         usual
     }
@@ -71,7 +73,8 @@ pub(crate) fn unless_area(found: Option<GeometryType>, usual: Option<Flaw>) -> O
     usual.or(found.filter(|found| found.kind.dimension() != Some(2)).map(|_| Flaw::of_type("it is not an area")))
 }
 
-/// Sends a table to each port, each with the rows of `source` that it was made of. Where the ports rejoin, features are in their old order.
+/// Sends a table to each port, each with the rows of `source` that it was made of. Where the ports rejoin, features are
+/// in their old order.
 pub(crate) fn send_in_order(source: Table, parts: Vec<(Table, Vec<usize>)>, out: &mut Outlet<'_>) -> Result<()> {
     out.in_order_of(source, |source, out| {
         parts.into_iter().enumerate().try_for_each(|(port, (table, rows))| {

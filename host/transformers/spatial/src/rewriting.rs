@@ -1,4 +1,5 @@
-//! What the transformers share that work on each feature by itself. Their first port takes the result, and a second what is rejected.
+//! What the transformers share that work on each feature by itself. Their first port takes the result, and a second
+//! what is rejected.
 
 use std::borrow::Cow;
 

@@ -13,10 +13,11 @@ use crate::geometry::{Anchors, Parts, is_aggregate, same_place};
 use crate::relating::{self, Indexed, Relation, Tables};
 use crate::rewriting::{types_of, with_shapes};
 
-/// Moves points and the ends of lines onto others that are near. Each goes to the earliest within the tolerance that has not moved itself.
+/// Moves points and the ends of lines onto others that are near. Each goes to the earliest within the tolerance that
+/// has not moved itself.
 ///
-/// Heights stay, areas are untouched, and the arcs of a line that moves become short lines. A line that shrinks to one place leaves by
-/// `Collapsed` as a point. Each group is indexed.
+/// Heights stay, areas are untouched, and the arcs of a line that moves become short lines. A line that shrinks to one
+/// place leaves by `Collapsed` as a point. Each group is indexed.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Snapper {

@@ -16,13 +16,15 @@ use serde::Deserialize;
 use crate::geometry::{Flaw, Predicate, Prepared, Shape, flaw_of, straightened};
 use crate::relating::{self, Gift, Indexed, Matches, Relation, Tables};
 
-/// Tells each requestor which suppliers it has a spatial relation to. Every requestor leaves, also one without geometry.
+/// Tells each requestor which suppliers it has a spatial relation to. Every requestor leaves, also one without
+/// geometry.
 ///
 /// The suppliers are indexed.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SpatialRelator {
-    /// The relations of the requestor to a supplier, of which one must hold. With `contains`, the requestor contains it.
+    /// The relations of the requestor to a supplier, of which one must hold. With `contains`, the requestor contains
+    /// it.
     predicates: Vec<Predicate>,
     /// The attribute for the number of related suppliers.
     #[serde(default = "related_suppliers")]
@@ -38,7 +40,8 @@ pub(crate) struct SpatialRelator {
     /// A null never wins over a value.
     #[serde(default)]
     ignore_nulls: bool,
-    /// A list with an element for each related supplier, which also has the matrix `de9im` and the list `pass` of the relations that hold.
+    /// A list with an element for each related supplier, which also has the matrix `de9im` and the list `pass` of the
+    /// relations that hold.
     list: Option<String>,
     /// The supplier's attributes in each element, if not all.
     list_attributes: Option<Vec<AttributePath>>,

@@ -30,8 +30,8 @@ pub(crate) struct VertexCreator {
     /// With `add`, nothing becomes a point, a point a line, and a line that closes a polygon.
     #[serde(default)]
     mode: Mode,
-    /// Where only the line or only the vertex has heights, the other gets `zero` or that of its `neighbor`, or they `drop`. With
-    /// `vertex` the line has heights only if the vertex does.
+    /// Where only the line or only the vertex has heights, the other gets `zero` or that of its `neighbor`, or they
+    /// `drop`. With `vertex` the line has heights only if the vertex does.
     #[serde(default)]
     missing_heights: MissingHeights,
     /// A vertex that repeats the last one is not added.

@@ -6,7 +6,8 @@ use crate::{after, rows, shapes};
 
 #[test]
 fn points_are_joined_in_their_order() {
-    let csv = "way,n,WKT\nb,1,POINT (0 0)\nb,2,POINT (1 0)\na,3,POINT (7 7)\nb,4,\"LINESTRING (1 0,1 1)\"\nb,5,POINT (0 0)\nc,6,\n";
+    let csv = "way,n,WKT\nb,1,POINT (0 0)\nb,2,POINT (1 0)\na,3,POINT (7 7)\n\
+        b,4,\"LINESTRING (1 0,1 1)\"\nb,5,POINT (0 0)\nc,6,\n";
     let built = |settings: &str| {
         let trial = Trial::of("LineBuilder", &format!("group_by = 'way'\naccumulation = 'first'\n{settings}"))
             .input("Input", csv);

@@ -59,8 +59,10 @@ fn every_encoding_comes_back() {
         scratch.write("in.csv", shapes(&given));
         let workspace = format!(
             "[readers.r]\ndataset = 'in.csv'\n\
-             [transformers.a]\ntype = 'GeometryExtractor'\ninput = 'r'\nencoding = '{encoding}'\nremove_geometry = true\n\
-             [transformers.b]\ntype = 'GeometryReplacer'\ninput = 'a'\nencoding = '{encoding}'\nsource = '@Value(_geometry)'\nremove_source = true\n\
+             [transformers.a]\ntype = 'GeometryExtractor'\ninput = 'r'\nencoding = '{encoding}'\n\
+             remove_geometry = true\n\
+             [transformers.b]\ntype = 'GeometryReplacer'\ninput = 'a'\nencoding = '{encoding}'\n\
+             source = '@Value(_geometry)'\nremove_source = true\n\
              [writers.w]\ndataset = 'out.csv'\ninput = 'b'\n"
         );
         scratch.run_workspace(&workspace, &[]).succeeds();

@@ -14,9 +14,10 @@ use crate::translators::groups::shared::{
 fn summary(node: &Node<'_>, parameter: &str, group_by: Value) -> Outcome<Value> {
     let accumulation = accumulation(node, parameter)?.ok_or_else(|| node.gap(format!("no value for {parameter}")))?;
     let list = list(node)?;
-    Ok(
-        json!({ "group_by": group_by, "accumulation": accumulation, "list": list.name, "list_attributes": list.attributes }),
-    )
+    Ok(json!({
+        "group_by": group_by, "accumulation": accumulation,
+        "list": list.name, "list_attributes": list.attributes,
+    }))
 }
 
 pub(super) fn dissolver(node: &Node<'_>) -> Outcome<Translation> {

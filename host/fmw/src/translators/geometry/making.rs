@@ -44,9 +44,8 @@ pub(super) fn vertex_creator(node: &Node<'_>) -> Outcome<Translation> {
 }
 
 fn old_vertex(node: &Node<'_>) -> Outcome<Value> {
-    Ok(
-        json!({ "x": required_number(node, "XVALATTR")?, "y": required_number(node, "YVALATTR")?, "z": number(node, "ZVALATTR")? }),
-    )
+    let (x, y) = (required_number(node, "XVALATTR")?, required_number(node, "YVALATTR")?);
+    Ok(json!({ "x": x, "y": y, "z": number(node, "ZVALATTR")? }))
 }
 
 /// What is neither a point nor a line goes on as it is.
@@ -98,7 +97,8 @@ pub(super) fn geometry_remover(node: &Node<'_>) -> Outcome<Translation> {
     Ok(Translation::new("GeometryRemover", json!({ "keep_crs": !node.flag("REMOVE_COORDSYS")? })))
 }
 
-/// FME's own binary form is not public. WKB stands in for it, which serves where the same workspace extracts and replaces.
+/// FME's own binary form is not public. WKB stands in for it, which serves where the same workspace extracts and
+/// replaces.
 pub(super) fn encoding(node: &Node<'_>) -> Outcome<&'static str> {
     let encodings = [
         ("OGC Well Known Text", "wkt"),

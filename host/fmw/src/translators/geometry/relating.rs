@@ -13,7 +13,8 @@ fn promised_order(node: &Node<'_>, name: &str) -> Outcome<()> {
     switch(node, name).map(drop)
 }
 
-/// The settings for Group By and for merging attributes, which `check_box` switches on. The words are what the dialog calls the two sides.
+/// The settings for Group By and for merging attributes, which `check_box` switches on. The words are what the dialog
+/// calls the two sides.
 fn joining(node: &Node<'_>, check_box: &str, original: &[&str], incoming: &[&str], prefix: &str) -> Outcome<Value> {
     let (mut settings, merging) = (json!({ "group_by": group_by(node)? }), merging(node, original, incoming, prefix)?);
     // Versions that have a mere heading or nothing in place of the check box always merge.

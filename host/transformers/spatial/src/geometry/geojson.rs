@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::straightened;
 
-/// Appends the WKB of a geometry object or a feature, or nothing for null. Where only some positions have Z, the others get 0.
+/// Appends the WKB of a geometry object or a feature, or nothing for null. Where only some positions have Z, the others
+/// get 0.
 pub(crate) fn read(text: &str, out: &mut Vec<u8>) -> Result<(), String> {
     let value: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
     let geometry = if value["type"] == "Feature" { &value["geometry"] } else { &value };

@@ -43,7 +43,8 @@ impl Anchors {
         self.anchors.iter().map(|anchor| self.places[*anchor])
     }
 
-    /// The path, whose vertices are anchors, bent through every other anchor that one of its edges passes within the tolerance.
+    /// The path, whose vertices are anchors, bent through every other anchor that one of its edges passes within the
+    /// tolerance.
     pub fn threaded(&self, path: &[Coordinate]) -> Path {
         let mut threaded = Vec::from_iter(path.first().copied());
         for &[start, end] in path.array_windows() {

@@ -44,7 +44,8 @@ fn fault_of_areas(wkb: &[u8]) -> Option<String> {
     fault.or_else(|| (union(&[wkb]).len() > areas.0.len()).then(|| "holes cut a polygon in two".into()))
 }
 
-/// Whether a geometry without curves or flaws has no point twice, and no line or ring that meets itself. Lines may meet at their ends.
+/// Whether a geometry without curves or flaws has no point twice, and no line or ring that meets itself. Lines may meet
+/// at their ends.
 pub(crate) fn is_simple(wkb: &[u8]) -> Result<bool> {
     let mut members = Vec::new();
     members_of(wkb, usize::MAX, &|kind| kind == Kind::GeometryCollection, &mut members)?;
