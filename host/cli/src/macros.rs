@@ -50,6 +50,10 @@ pub fn spelled_out(words: Vec<OsString>, mut program: Command) -> Call {
                 spelled.push(word);
                 spelled.extend((argument.get_action().takes_values() && !has_value).then(|| rest.next()).flatten());
             }
+            // So that the line which runs a job can check it too.
+            (Some(_), None) if command == Some("check") && ["map-path", "allow-scripts"].contains(&name) => {
+                drop((name == "map-path" && !has_value).then(|| rest.next()));
+            }
             _ if job.is_some() && FOR_FME_ONLY.contains(&option.unwrap_or(&text)) => drop(rest.next()),
             (None, _) if job.is_some() && text == "LOG_FILENAME" => {
                 spelled.push("--log-file".into());

@@ -96,8 +96,6 @@ pub struct Environment {
     pub formats: Arc<Catalogue>,
     /// For the tables that blocking transformers hold.
     pub memory: Memory,
-    /// The workspace's.
-    pub folder: PathBuf,
     pub paths: Paths,
     /// Whether nodes may run programs and scripts.
     pub allows_scripts: bool,
@@ -118,13 +116,12 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn new(session: Arc<Session>, formats: Arc<Catalogue>, folder: PathBuf, mode: Mode) -> Self {
+    pub fn new(session: Arc<Session>, formats: Arc<Catalogue>, paths: Paths, mode: Mode) -> Self {
         Self {
             memory: Memory::new(session.memory_limit() / SHARE_FOR_HOLDING),
             session,
             formats,
-            paths: Paths { folder: folder.clone(), ..Paths::default() },
-            folder,
+            paths,
             allows_scripts: false,
             job_runner: None,
             mode,
@@ -142,11 +139,6 @@ impl Environment {
     /// Where a dataset that the workspace names is.
     pub fn locate(&self, name: &str) -> Result<PathBuf> {
         self.paths.locate(name)
-    }
-
-    /// As [`Environment::locate`], but a name that cannot be located stays as it is.
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.locate(name).unwrap_or_else(|_| name.into())
     }
 
     /// A node that runs a program or a script calls this when it starts.

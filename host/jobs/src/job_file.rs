@@ -53,6 +53,11 @@ impl JobFile {
             let paths = arguments.paths(Path::new(""), is_fme_workspace(&arguments.job));
             arguments.job = paths.locate(&arguments.job.to_string_lossy())?;
         }
+        if is_fme_workspace(&arguments.job) {
+            // The command line that FME's editor suggests has this macro in its values.
+            let folder = std::path::absolute(&arguments.job)?.with_file_name("").display().to_string();
+            arguments.macros.iter_mut().for_each(|(_, value)| *value = value.replace("$(FME_MF_DIR)", &folder));
+        }
         let records = Records::new(&arguments.records, &arguments.job, started)?;
         let (metadata, delivery_folder) = exchange.map(|own| (own.metadata, own.output_folder)).unzip();
         let given = arguments.macros.clone();
@@ -134,9 +139,7 @@ impl JobFile {
 
     fn environment(&self, workspace: &Workspace, job: &Job, records: &Records<'_>) -> Environment {
         let paths = self.arguments.paths(&workspace.folder, workspace.windows_paths);
-        let mut environment =
-            Environment::new(job.session.clone(), job.catalogue.clone(), paths.folder.clone(), self.mode());
-        environment.paths = paths;
+        let mut environment = Environment::new(job.session.clone(), job.catalogue.clone(), paths, self.mode());
         environment.allows_scripts = self.arguments.allow_scripts;
         environment.job_runner = Some(job.runner(self.arguments.clone()));
         environment.on_rejected = workspace.on_rejected;
@@ -182,7 +185,9 @@ fn begin_log(arguments: &RunArguments, workspace: Option<&Workspace>, started: I
     };
     // Nobody knows whether a workspace that cannot be read wants its earlier runs kept.
     let appends = workspace.map_or(is_fme_workspace(job), |own| own.log_append);
-    let secrets = workspace.map(Workspace::secrets).unwrap_or_default();
+    // Nor which of its parameters are passwords.
+    let all_values = || arguments.macros.iter().map(|(_, value)| value.clone()).collect();
+    let secrets = workspace.map_or_else(all_values, Workspace::secrets);
     let given = Vec::from_iter(arguments.macros.iter().map(|(name, _)| name.as_str()));
     LogFile::begin(&path, appends, job, &given, secrets, started).map(Some)
 }

@@ -45,6 +45,11 @@ impl LogFile {
         mut secrets: Vec<String>,
         started: Instant,
     ) -> Result<Self> {
+        // Messages may quote them.
+        secrets.extend(Vec::from_iter(secrets.iter().map(|secret| {
+            let quoted = format!("{secret:?}");
+            quoted[1..quoted.len() - 1].to_owned()
+        })));
         secrets.retain(|secret| !secret.is_empty());
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         let file = open(path, appends).map_err(|error| error.in_file(path))?;

@@ -62,6 +62,16 @@ fn the_predefined_macros_tell_of_the_workspace() {
 }
 
 #[test]
+fn the_line_that_the_editor_suggests_runs_and_checks() {
+    let scratch = with_towns("jobs/data/towns.csv");
+    scratch.write("jobs/job.fmw", copying("$(Source)", r"C:\Out").parameter("Source", "absent.csv").text());
+    let line = r"jobs/job.fmw --Source $(FME_MF_DIR)data\towns.csv --allow-scripts --map-path C:\Out=out";
+    geoferry(&scratch, &format!("check {line}")).succeeds();
+    geoferry(&scratch, line).succeeds();
+    assert_eq!(scratch.read("out/copy.csv"), TOWNS);
+}
+
+#[test]
 fn an_exchange_job_keeps_the_closing_line_out_of_its_summary() {
     let scratch = Scratch::new();
     scratch.write("in/job-metadata.xml", "<job><id>7</id></job>");

@@ -29,7 +29,7 @@ fn around(workspace: Fmw, input: &str, output: &str) -> Fmw {
 /// Halves `people` until it is below `$(LIMIT)`.
 fn halver() -> Fmw {
     let test = format!("TEST {} < $(LIMIT)", Fmw::encode("@Value(people)"));
-    setting(Fmw::new(), "halve", "people", &Fmw::encode("@Evaluate(@Value(people)/2)"))
+    setting(Fmw::new(), "halve", "people", &Fmw::encode("@Evaluate(@int(@Value(people)/2))"))
         .parameter("LIMIT", "10")
         .transformer("small", "Tester", 2, &[("TEST_CLAUSE", &test), ("BOOL_OP", "OR"), ("TEST_MODE", "TEST")])
         .input_port("Input")

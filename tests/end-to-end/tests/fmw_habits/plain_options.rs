@@ -29,6 +29,7 @@ fn lines_are_read_and_written() {
     let writer: Pairs<'_> = &[("END_OF_LINE", "Windows"), ("ENCODING", "UTF-8"), ("OVERWRITE_FILE", "NO")];
     let workspace =
         from_to(("TEXTLINE", "in.txt", reader), "text_line", ("TEXTLINE", writer), &[("text_line_data", "buffer")]);
+    let workspace = workspace.set("rows", "FEAT_GEOMTYPE", "text_line_none");
     for _ in 0..2 {
         scratch.run_fmw(&workspace, &[]).succeeds().does_not_say("warning");
     }
