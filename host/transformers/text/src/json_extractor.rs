@@ -17,7 +17,7 @@ use crate::json::{Documents, Query, as_attribute, check_source};
 pub(crate) struct JsonExtractor {
     /// The JSON text.
     document: Option<Expression>,
-    /// Instead of that, a file that holds it.
+    /// Instead of that, a file or a URL that holds it.
     file: Option<Expression>,
     /// A query for each attribute, such as `'json["address"]["city"]'`.
     queries: Pairs<AttributePath, Query>,

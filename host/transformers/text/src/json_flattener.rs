@@ -18,7 +18,7 @@ use crate::yes;
 pub(crate) struct JsonFlattener {
     /// The JSON text.
     document: Option<Expression>,
-    /// Instead of that, a file that holds it.
+    /// Instead of that, a file or a URL that holds it.
     file: Option<Expression>,
     /// Whether objects within give attributes such as `address.city`, and arrays give lists. Otherwise they stay JSON text.
     #[serde(default = "yes")]

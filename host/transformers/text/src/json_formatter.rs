@@ -16,7 +16,7 @@ use crate::texts::text_column;
 pub(crate) struct JsonFormatter {
     /// The JSON text.
     document: Option<Expression>,
-    /// Instead of that, a file that holds it.
+    /// Instead of that, a file or a URL that holds it.
     file: Option<Expression>,
     /// The attribute for the new text.
     result: AttributePath,

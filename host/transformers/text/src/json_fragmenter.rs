@@ -18,7 +18,7 @@ use crate::yes;
 pub(crate) struct JsonFragmenter {
     /// The attribute with the JSON text. In each copy it has the fragment instead.
     attribute: AttributePath,
-    /// A file to read the document from instead.
+    /// A file or a URL to read the document from instead.
     file: Option<Expression>,
     /// A query as in the JSONExtractor, such as `'json["items"][*]'`. With `+` it finds the values of several.
     query: Query,

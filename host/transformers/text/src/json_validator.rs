@@ -15,7 +15,7 @@ use crate::json::{Documents, check_source};
 pub(crate) struct JsonValidator {
     /// The JSON text.
     document: Option<Expression>,
-    /// Instead of that, a file that holds it.
+    /// Instead of that, a file or a URL that holds it.
     file: Option<Expression>,
     /// A list for the first thing that is wrong, with `message`, `line`, `column` and `severity`.
     errors_list: Option<String>,

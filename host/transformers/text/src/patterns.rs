@@ -40,8 +40,9 @@ impl Patterns {
 
     fn compile(&self, pattern: &str) -> Result<Regex> {
         let own = if self.is_plain { fancy_regex::escape(pattern).into_owned() } else { without_word_ends(pattern) };
-        // Without the flags first, so that the position of a mistake is in what the user wrote.
-        let regex = Regex::new(&own).and_then(|_| Regex::new(&format!("{}{own}", self.flags)));
+        // Once more without the flags, so that the position of a mistake is in what the user wrote.
+        let regex =
+            Regex::new(&format!("{}{own}", self.flags)).map_err(|error| Regex::new(&own).err().unwrap_or(error));
         regex.map_err(|error| Error::data(format!("cannot use the regular expression {pattern}: {error}")))
     }
 }

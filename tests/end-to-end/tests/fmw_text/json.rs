@@ -1,4 +1,4 @@
-use geoferry_testkit::Fmw;
+use geoferry_testkit::{Fmw, Scratch};
 
 use crate::{chain, columns, csv_of, is_refused, output, shown};
 
@@ -80,21 +80,41 @@ fn a_fragmenter_makes_a_feature_of_each_value() {
 
 #[test]
 fn a_formatter_indents_a_file_and_drops_nulls() {
-    let parameters = |file| {
-        [
-            ("READ_FROM_FILE", "YES"),
-            ("FILEPATH_OR_URL", file),
-            ("FORMAT", "Pretty Print"),
-            ("INDENT_STYLE", "2 spaces"),
-            ("REMOVE_NULLS", "Yes"),
-            ("OUTPUT_ATTR", "b"),
-        ]
-    };
-    let trial = chain("a\n1\n", &[("JSONFormatter", 4, &parameters("some.json"))]);
+    let parameters = [
+        ("READ_FROM_FILE", "YES"),
+        ("FILEPATH_OR_URL", "some.json"),
+        ("FORMAT", "Pretty Print"),
+        ("INDENT_STYLE", "2 spaces"),
+        ("REMOVE_NULLS", "Yes"),
+        ("OUTPUT_ATTR", "b"),
+    ];
+    let trial = chain("a\n1\n", &[("JSONFormatter", 4, &parameters)]);
     trial.scratch.write("some.json", r#"{"a":[1,null,2],"b":{"c":12345678901234567890123,"d":null}}"#);
     assert_eq!(
         columns(&trial.outputs(["OUTPUT"])[0], &["b"]),
         ["{\n  \"a\" : [ 1, 2 ],\n  \"b\" : {\n    \"c\" : 12345678901234567890123\n  }\n}"]
     );
-    is_refused(("JSONFormatter", 4, &parameters("https://example.invalid/some.json")), "reading from a URL");
+}
+
+#[test]
+fn a_document_may_be_at_a_url() {
+    let server = Scratch::new();
+    server.write("town.json", TOWN);
+    let address = server.serve();
+    let csv =
+        csv_of("url", &[&format!("http://{address}/town.json"), &format!("http://{address}/none.json?key=secret")]);
+    let trial = chain(&csv, &[("JSONFlattener", 7, &[("READ_FROM_FILE", "YES"), ("FILEPATH_OR_URL", "@Value(url)")])]);
+    let [output, rejected] = trial.outputs(["OUTPUT", "<REJECTED>"]);
+    assert_eq!(columns(&output, &["name"]), ["Åre"]);
+    assert_eq!(
+        columns(&rejected, &["fme_rejection_message"]),
+        ["cannot read the URL: the server has no such file (HTTP status 404)"]
+    );
+}
+
+#[test]
+fn a_deeply_nested_document_loses_nothing() {
+    let deep = "[".repeat(5000) + &"]".repeat(5000);
+    let formatter = ("JSONFormatter", 4, &[DOCUMENT, ("FORMAT", "Linear"), ("OUTPUT_ATTR", "b")][..]);
+    assert_eq!(output(&csv_of("j", &[&deep]), &[formatter], &["b"]), [deep]);
 }

@@ -14,9 +14,6 @@ fn file(node: &Node<'_>) -> Outcome<Value> {
     if !flag(node, "READ_FROM_FILE")? {
         return Ok(Value::Null);
     }
-    if node.fixed("FILEPATH_OR_URL")?.contains("://") {
-        return Err(node.gap("reading from a URL"));
-    }
     required(node, "FILEPATH_OR_URL", expression)
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use geoferry_data::{Result, Table, Value};
+use geoferry_engine::read_text;
 use geoferry_expr::{Expression, Values, expanded};
 use geoferry_graph::{Context, mistake_in};
 use serde::de::IgnoredAny;
@@ -19,7 +20,7 @@ pub fn check_source(document: Option<&Expression>, file: Option<&Expression>) ->
 
 pub struct Documents<'a> {
     texts: Texts,
-    /// Set where the texts are the names of files.
+    /// Set where the texts are the names of files, or URLs.
     files: Option<&'a Context>,
     faults: Vec<Option<Fault>>,
 }
@@ -79,8 +80,10 @@ impl<'a> Documents<'a> {
         let at_start = |message| Fault { message, line: 1, column: 1 };
         let mut text = Cow::Borrowed(self.texts.get(row));
         if let Some(context) = self.files {
-            let content = std::fs::read_to_string(context.locate(&text).map_err(|error| at_start(error.to_string()))?);
-            text = content.map_err(|error| at_start(format!("cannot read the file {text}: {error}")))?.into();
+            let content = context.locate(&text).and_then(|located| read_text(&context.session, &located));
+            // A URL may hold a password.
+            let name = if text.contains("://") { "the URL" } else { &*text };
+            text = content.map_err(|error| at_start(format!("cannot read {name}: {}", error.message())))?.into();
         }
         let text = text.trim_start_matches('\u{feff}');
         serde_json::from_str::<IgnoredAny>(text).map_err(|error| Fault {
