@@ -44,7 +44,7 @@ pub(crate) struct Run {
 
 impl Run {
     pub fn start(graph: &Arc<Graph>, environment: &Arc<Environment>, threads: Threads) -> Result<Self> {
-        // On the pool, a later table could reach one of the nodes that share something before an earlier reaches another.
+        // On the pool, a later table could reach one sharing node before an earlier table has reached the other.
         let threads = if sharing::clashes(graph).is_empty() { threads } else { Threads::Callers };
         let mut wirings = Vec::from_iter(Wiring::of(graph).into_iter().map(Some));
         let mut regularities = vec![Vec::new(); graph.nodes().len()];

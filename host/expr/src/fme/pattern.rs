@@ -29,10 +29,10 @@ impl Regex {
             let message = error.to_string();
             let reason = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
             let is_beyond_it = reason.contains("look-around") || reason.contains("backreferences");
-            let reason = match is_beyond_it.then(|| fancy_regex::Regex::new(&format!("{flags}{own}"))) {
-                Some(Ok(regex)) => return Ok(Self::Backtracking(regex.into())),
-                Some(Err(error)) => error.to_string(),
-                None => reason.to_owned(),
+            let reason = match fancy_regex::Regex::new(&format!("{flags}{own}")) {
+                _ if !is_beyond_it => reason.to_owned(),
+                Ok(regex) => return Ok(Self::Backtracking(regex.into())),
+                Err(error) => error.to_string(),
             };
             Err(format!("cannot use the regular expression {pattern}: {reason}"))
         })

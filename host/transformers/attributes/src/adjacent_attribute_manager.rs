@@ -17,8 +17,8 @@ const FURTHEST: i64 = 100;
 /// An AttributeManager whose values can use the features before and after each.
 ///
 /// `@Value(feature[-1].a)` is `a` of the previous feature, with the changes that were made to it here, and
-/// `@Value(feature[+2].a)` that of the next but one, as it came. Beyond the first and the last feature they are missing.
-/// Where a value builds on an earlier result, as a running total does, features are worked out one at a time.
+/// `@Value(feature[+2].a)` that of the next but one, as it came. Beyond the first and the last feature they are
+/// missing. Where a value builds on an earlier result, as a running total does, features are worked out one at a time.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct AdjacentAttributeManager {

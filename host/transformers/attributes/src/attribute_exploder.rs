@@ -15,8 +15,8 @@ use crate::flat_names::flatten;
 
 /// Makes a feature, or an element of a list, of the name and the value of each attribute.
 ///
-/// Values become text, and each part of a list counts as an attribute. FME's own attributes, such as `fme_geometry`, are
-/// not among them.
+/// Values become text, and each part of a list counts as an attribute. FME's own attributes, such as `fme_geometry`,
+/// are not among them.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct AttributeExploder {

@@ -1,3 +1,5 @@
+mod rule;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -9,13 +11,16 @@ use geoferry_text_transformers::Patterns;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use self::rule::{Rule, Way};
 use crate::edits::named;
 use crate::flat_names::{first_element, is_spared, paths_of};
+use crate::runs::runs;
 
 /// Renames many attributes by one rule.
 ///
 /// Give one of `add_prefix`, `add_suffix`, `remove_prefix`, `remove_suffix`, `find`, `regex` and `case`. An attribute
-/// replaces any that has its new name. The rule sees a part of a list as `parts{0}.name`, and applies to all elements alike.
+/// replaces any that has its new name. The rule sees a part of a list as `parts{0}.name`, and applies to all elements
+/// alike.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct BulkAttributeRenamer {
@@ -28,20 +33,19 @@ pub(crate) struct BulkAttributeRenamer {
     #[serde(default)]
     keep_originals: bool,
     /// Text to put before each name.
-    add_prefix: Option<String>,
+    add_prefix: Option<Expression>,
     /// Text to put after each name.
-    add_suffix: Option<String>,
+    add_suffix: Option<Expression>,
     /// Text to take off the start of a name.
-    remove_prefix: Option<String>,
+    remove_prefix: Option<Expression>,
     /// Text to take off the end of a name.
-    remove_suffix: Option<String>,
+    remove_suffix: Option<Expression>,
     /// Text to replace wherever it is in a name.
-    find: Option<String>,
+    find: Option<Expression>,
     /// A regular expression whose matches to replace.
-    regex: Option<String>,
+    regex: Option<Expression>,
     /// What to put for `find` or `regex`. With the latter, `\1` is the first group.
-    #[serde(default)]
-    replace: String,
+    replace: Option<Expression>,
     /// The letter case to give each name.
     case: Option<Case>,
     /// Whether letter case counts in what is sought.
@@ -65,74 +69,51 @@ impl Transformer for BulkAttributeRenamer {
     const OUTPUTS: &[&str] = &["Output"];
 
     fn check(&self, _: &Catalogue) -> Result<()> {
-        let rules =
-            [&self.add_prefix, &self.add_suffix, &self.remove_prefix, &self.remove_suffix, &self.find, &self.regex];
-        if rules.into_iter().flatten().count() + self.case.iter().count() != 1 {
+        if self.ways().count() + self.case.iter().count() != 1 {
             return Err(Error::usage(
                 "give exactly one of add_prefix, add_suffix, remove_prefix, remove_suffix, find, regex and case",
             ));
         }
-        self.regex.iter().try_for_each(|regex| Patterns::check("regex", &Expression::of_constant(regex.clone().into())))
+        self.regex.iter().try_for_each(|regex| Patterns::check("regex", regex))
     }
 
     fn attributes(&self) -> Vec<&AttributePath> {
-        self.attributes.iter().flatten().collect()
+        self.attributes.iter().flatten().chain(self.texts().into_iter().flat_map(Expression::attributes)).collect()
     }
 
     fn is_steady(&self) -> bool {
-        true
+        self.texts().iter().all(|text| text.constant().is_some())
     }
-}
-
-fn escaped(text: &str) -> String {
-    text.chars().map(|character| format!("\\x{{{:x}}}", u32::from(character))).collect()
 }
 
 impl BulkAttributeRenamer {
-    fn pattern(&self) -> Option<String> {
-        let plain = |text: &Option<String>| text.as_deref().filter(|text| !text.is_empty()).map(escaped);
-        let anchored = plain(&self.remove_prefix).map(|start| format!("^{start}"));
-        anchored.or(plain(&self.remove_suffix).map(|end| end + "$")).or(plain(&self.find)).or(self.regex.clone())
+    fn ways(&self) -> impl Iterator<Item = (Way, &Expression)> {
+        let all = [
+            (Way::AddPrefix, &self.add_prefix),
+            (Way::AddSuffix, &self.add_suffix),
+            (Way::RemovePrefix, &self.remove_prefix),
+            (Way::RemoveSuffix, &self.remove_suffix),
+            (Way::Find, &self.find),
+            (Way::Regex, &self.regex),
+        ];
+        all.into_iter().filter_map(|(way, text)| Some((way, text.as_ref()?)))
     }
 
-    fn changed(&self, name: &str, patterns: &mut Patterns) -> Result<String> {
-        let Some(pattern) = self.pattern() else {
-            let [prefix, suffix] = [&self.add_prefix, &self.add_suffix].map(|text| text.as_deref().unwrap_or(""));
-            return Ok(match self.case {
-                Some(Case::Upper) => name.to_uppercase(),
-                Some(Case::Lower) => name.to_lowercase(),
-                None => format!("{prefix}{name}{suffix}"),
-            });
-        };
-        let (mut changed, mut done) = (String::new(), 0);
-        for groups in patterns.matches(&pattern, name)? {
-            let groups = groups?;
-            let Some(whole) = groups.get(0) else { continue };
-            changed += &name[done..whole.start()];
-            let mut characters = self.replace.chars().peekable();
-            while let Some(character) = characters.next() {
-                let is_escape = character == '\\' && self.regex.is_some();
-                match characters.next_if(|next| is_escape && next.is_ascii_digit()).and_then(|digit| digit.to_digit(10))
-                {
-                    Some(group) => changed += groups.get(group as usize).map_or("", |found| found.as_str()),
-                    None => changed.push(character),
-                }
-            }
-            done = whole.end();
-        }
-        Ok(changed + &name[done..])
+    /// That of the rule, and then the replacement.
+    fn texts(&self) -> Vec<&Expression> {
+        self.ways().map(|(_, text)| text).chain(&self.replace).collect()
     }
 
     /// The old path and the new one for each part of the attribute.
-    fn moves(&self, attribute: &Attribute, patterns: &mut Patterns) -> Result<Vec<(String, String)>> {
+    fn moves(&self, attribute: &Attribute, rule: &mut Rule) -> Result<Vec<(String, String)>> {
         let new_path = |old: String| {
             let is_chosen = match &self.attributes {
                 Some(chosen) => chosen.iter().any(|path| path.covers(&old)),
                 None => !is_spared(&old, self.spare_fme_attributes),
             };
             let new = match is_chosen {
-                true if old.contains("{}") => self.changed(&first_element(&old), patterns)?.replace("{0}", "{}"),
-                true => self.changed(&old, patterns)?,
+                true if old.contains("{}") => rule.apply(&first_element(&old))?.replace("{0}", "{}"),
+                true => rule.apply(&old)?,
                 false => old.clone(),
             };
             if new.is_empty() || new.matches("{}").count() != old.matches("{}").count() {
@@ -155,11 +136,25 @@ fn new_root(moves: &[(String, String)]) -> Option<String> {
 }
 
 impl Stateless for BulkAttributeRenamer {
-    fn apply(&self, table: Table, out: &mut Outlet<'_>, _: &Context) -> Result<()> {
-        let (mut patterns, mut layer) = (Patterns::new(self.case_sensitive), Layer::clone(table.layer()));
-        let (mut whole, mut parts) = (Vec::new(), Vec::new());
+    fn apply(&self, table: Table, out: &mut Outlet<'_>, context: &Context) -> Result<()> {
+        let way = match self.case {
+            Some(Case::Upper) => Way::Upper,
+            _ => self.ways().next().map_or(Way::Lower, |(way, _)| way),
+        };
+        let mut rule = Rule { way, texts: Vec::new(), patterns: Patterns::new(self.case_sensitive) };
+        for (run, texts) in runs(&table, &self.texts(), context)? {
+            rule.texts = texts;
+            out.send(0, self.renamed(&run, &mut rule)?)?;
+        }
+        Ok(())
+    }
+}
+
+impl BulkAttributeRenamer {
+    fn renamed(&self, table: &Table, rule: &mut Rule) -> Result<Table> {
+        let (mut layer, mut whole, mut parts) = (Layer::clone(table.layer()), Vec::new(), Vec::new());
         for (attribute, column) in layer.attributes.into_iter().zip(table.columns()) {
-            let moves = self.moves(&attribute, &mut patterns)?;
+            let moves = self.moves(&attribute, rule)?;
             let is_unchanged = moves.iter().all(|(old, new)| old == new);
             if is_unchanged || self.keep_originals {
                 whole.push((false, attribute.clone(), column.clone()));
@@ -176,7 +171,7 @@ impl Stateless for BulkAttributeRenamer {
         // Those that FME has as attributes, and we as properties of the feature.
         for path in self.attributes.iter().flatten().filter(|path| path.as_str() == "fme_feature_type") {
             if table.layer().index_of(path.as_str()).is_none() {
-                parts.push((path.to_string(), self.changed(path.as_str(), &mut patterns)?));
+                parts.push((path.to_string(), rule.apply(path.as_str())?));
             }
         }
         let renamed = HashSet::<String>::from_iter(whole.iter().filter(|own| own.0).map(|own| own.1.name.clone()));
@@ -189,8 +184,8 @@ impl Stateless for BulkAttributeRenamer {
         (layer.attributes, columns) = whole.into_iter().rev().map(|(_, attribute, column)| (attribute, column)).unzip();
         let result = table.reshaped(Arc::new(layer), columns, table.geometry().cloned())?;
         let set = |result: Table, (old, new): &(String, String)| {
-            AttributePath::parse(new).set(&result, AttributePath::parse(old).get(&table)?)
+            AttributePath::parse(new).set(&result, AttributePath::parse(old).get(table)?)
         };
-        out.send(0, parts.iter().try_fold(result, set)?)
+        parts.iter().try_fold(result, set)
     }
 }

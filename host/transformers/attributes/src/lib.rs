@@ -29,6 +29,7 @@ mod logger;
 mod no_features_tester;
 mod null_attribute_mapper;
 mod parameter_fetcher;
+mod runs;
 mod sampler;
 mod tally;
 mod terminator;

@@ -38,6 +38,21 @@ fn a_bulk_renamer_renames_all_at_once() {
 }
 
 #[test]
+fn the_rule_may_differ_between_features() {
+    let canton = geoferry_testkit::Fmw::encode("_@Value(canton)");
+    let parameters = [
+        ("PATTERN_ACTION_DISP", "ADDSUFFIX"),
+        ("ATTRCHOICE", "Selected Attributes"),
+        ("ATTRLIST", "name"),
+        ("REPLACE_STR", &canton),
+    ];
+    let result = output(&on(TOWNS, "BulkAttributeRenamer", 5, &parameters));
+    assert_eq!([column(&result, "name_BE"), column(&result, "name_GR")], ["Bern Thun  Biel", "  Chur "]);
+    let result = output(&on("a,b,drop\n1,2,a\n3,4,b\n", "BulkAttributeRemover", 3, &[("ATTR_EXP", "&drop")]));
+    assert_eq!([column(&result, "a"), column(&result, "b")], [" 3", "2 "]);
+}
+
+#[test]
 fn a_suffix_goes_on_the_members_of_a_list() {
     let parameters = [("PATTERN_ACTION_DISP", "ADDSUFFIX"), ("ATTRCHOICE", "All Attributes"), ("REPLACE_STR", "_x")];
     let result = output(&after_setting("n\n1\n", LIST, "BulkAttributeRenamer", 5, &parameters));

@@ -97,7 +97,8 @@ fn the_first_range_that_holds_a_number_wins() {
 
 #[test]
 fn a_validator_tells_the_first_failure_and_lists_all() {
-    let rules = "people$RANGE$<openbracket>0<comma>50000<closebracket>/canton$ATTRIBUTE_UNIQUE$<Unused>/name,canton$MINIMUM_LENGTH$2";
+    let rules = "people$RANGE$<openbracket>0<comma>50000<closebracket>/\
+        canton$ATTRIBUTE_UNIQUE$<Unused>/name,canton$MINIMUM_LENGTH$2";
     let [passed, failed] = on(TOWNS, "AttributeValidator", 5, &[("TABLE", rules)]).outputs(["PASSED", "FAILED"]);
     assert_eq!([column(&passed, "name"), column(&failed, "name")], ["Chur", "Bern Thun Biel"]);
     let biel = failed.lines().last().unwrap();

@@ -12,7 +12,8 @@ fn created(parameters: Parameters<'_>) -> geoferry_testkit::Run {
 
 #[test]
 fn a_creator_takes_a_geometry_in_several_forms() {
-    let xml = r#"<?xml version="1.0" encoding="US_ASCII" standalone="no" ?><geometry><point><coord x="1.5" y="2" z="3"/></point></geometry>"#;
+    let xml = r#"<?xml version="1.0" encoding="US_ASCII" standalone="no" ?>
+        <geometry><point><coord x="1.5" y="2" z="3"/></point></geometry>"#;
     created(&[("GEOMTYPE", "Geometry Object"), ("GEOM", &Fmw::encode(xml))]).says("(1.5 2 3)");
     created(&[("GEOMTYPE", "2D Coordinate List"), ("COORDS", "0 0 1 1")]).says("LINESTRING").says("(0 0,");
     created(&[("GEOMTYPE", "2D Min/Max Box"), ("COORDS", "0 0 2 1"), ("COORDSYS", "LL84")]).says("POLYGON");

@@ -6,7 +6,7 @@ use super::{attribute, either, if_so};
 use crate::gap::Outcome;
 use crate::node::Node;
 use crate::translator::Translation;
-use crate::values::text;
+use crate::values::{expression, text};
 use crate::words::cells;
 
 /// Attributes between commas, and lists between spaces.
@@ -34,7 +34,7 @@ pub(super) fn bulk_remover(node: &Node<'_>) -> Outcome<Translation> {
     if node.raw("ATTR_EXP").is_empty() {
         return Err(node.gap("no expression"));
     }
-    let settings = json!({ "regex": node.text("ATTR_EXP")?, "spare_fme_attributes": if_so(node.version == 2) });
+    let settings = json!({ "regex": node.expression("ATTR_EXP")?, "spare_fme_attributes": if_so(node.version == 2) });
     Ok(Translation::new("BulkAttributeRemover", settings))
 }
 
@@ -68,7 +68,7 @@ pub(super) fn bulk_renamer(node: &Node<'_>) -> Outcome<Translation> {
         ("CASECHANGE", "case"),
         ("Change Case", "case"),
     ];
-    let given = |name| node.text(name).map(|text| if text.is_null() { "".into() } else { text });
+    let given = |name| expression(node.raw(name), node.macros);
     let action = node.choice("PATTERN_ACTION_DISP", &actions)?;
     let cases = [("upper", "upper"), ("UPPERCASE", "upper"), ("lower", "lower"), ("lowercase", "lower")];
     settings[action] = match action {

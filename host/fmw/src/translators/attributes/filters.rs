@@ -11,6 +11,9 @@ use crate::translator::Translation;
 use crate::values::{tests, text};
 use crate::words::{cells, decode};
 
+/// FME's and ours.
+type PortNames = Vec<(String, String)>;
+
 const UNFILTERED: &str = "<Unfiltered>";
 
 pub(super) fn tester(node: &Node<'_>) -> Outcome<Translation> {
@@ -19,7 +22,7 @@ pub(super) fn tester(node: &Node<'_>) -> Outcome<Translation> {
     Ok(Translation::new("Tester", json!({ "test": test })))
 }
 
-/// A Tester's parameters as names and values between commas. Older versions have escaped the whole, and newer each value.
+/// A Tester's parameters as names and values between commas. Older versions escape the whole, newer each value.
 fn nested_test(node: &Node<'_>, packed: &str) -> Outcome<Value> {
     let parts = match packed.contains(',') {
         true => Vec::from_iter(cells(packed, ',').iter().map(|part| decode(part))),
@@ -50,8 +53,8 @@ pub(super) fn test_filter(node: &Node<'_>) -> Outcome<Translation> {
     Ok(Translation { outputs, ..Translation::new("TestFilter", settings) })
 }
 
-/// The values that have ports of their own, and FME's name and ours for all ports.
-fn listed_ports(node: &Node<'_>, name: &str, special: &[&str]) -> Outcome<(Vec<String>, Vec<(String, String)>)> {
+/// The values that have ports of their own, and the names of all ports.
+fn listed_ports(node: &Node<'_>, name: &str, special: &[&str]) -> Outcome<(Vec<String>, PortNames)> {
     let mut outputs = Vec::from_iter(special.iter().map(|&port| (port.to_uppercase(), port.to_owned())));
     let mut listed = Vec::new();
     for cell in cells(&node.resolved(name)?, ',') {
