@@ -16,7 +16,7 @@ const LONGEST_RESULT: usize = i32::MAX as usize;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct StringReplacer {
-    /// Tables with `attributes`, which become text, `find` and perhaps `replace`. They are applied in this order.
+    /// They are applied in this order.
     replacements: Vec<Replacement>,
     /// Whether `find` is a regular expression like Perl's. `\1` in `replace` is then its first group, and `\\` a backslash.
     #[serde(default)]
@@ -31,8 +31,11 @@ pub(crate) struct StringReplacer {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Replacement {
+    /// The attributes, which become text.
     attributes: Vec<AttributePath>,
+    /// What to find.
     find: Expression,
+    /// What to put in its place, if anything.
     replace: Option<Expression>,
 }
 
