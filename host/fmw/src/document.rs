@@ -21,9 +21,8 @@ use crate::flow::{Contents, Flow, Wire};
 use crate::gap::{Finding, Gap};
 use crate::header::Section;
 use crate::import::Origin;
+use crate::options;
 use crate::scope::Scope;
-use crate::translator::Step;
-use crate::{options, words};
 
 /// What has become of one of FME's nodes.
 enum Counterpart {
@@ -91,6 +90,13 @@ impl<'a> Document<'a> {
                 self.add_gap(link, Gap::new("a link with an end that is no transformer or feature type"));
                 continue;
             }
+            let is_unclear = |end: &str, side: &str| {
+                matches!(self.counterparts.get(link.get(&format!("{end}_NODE"))), Some(Counterpart::Transformer(_)))
+                    && !ports::is_descriptor(link.get(&format!("{end}_PORT_DESC")), side)
+            };
+            if is_unclear("SOURCE", "fo") || is_unclear("TARGET", "fi") {
+                self.add_gap(link, Gap::new("a link whose ports are written in an unknown way"));
+            }
             let wire = |from| Wire { input: None, from, rank: index + 1 };
             let mut wires = Vec::from_iter(self.links_from(link).into_iter().map(wire));
             if let Some((target, copies)) = attribute_links.along(link).filter(|_| !wires.is_empty()) {
@@ -99,14 +105,6 @@ impl<'a> Document<'a> {
             }
             self.link_to(link, wires);
         }
-        let mut steps = Vec::new();
-        for counterpart in self.counterparts.values_mut() {
-            if let Counterpart::Transformer(ports) = counterpart {
-                steps.push((ports.item, std::mem::take(&mut ports.before)));
-            }
-        }
-        steps.sort_by_key(|(item, _)| *item);
-        steps.into_iter().for_each(|(item, steps)| self.add_steps_before(item, steps));
     }
 
     fn links_from(&mut self, link: &Element) -> Vec<String> {
@@ -136,23 +134,6 @@ impl<'a> Document<'a> {
             None
         });
         item.wires.extend(wires.into_iter().map(|wire| Wire { input: input.clone(), ..wire }));
-    }
-
-    fn add_steps_before(&mut self, item: usize, steps: Vec<Step>) {
-        let origin = self.flow.items[item].origin.clone();
-        for Step { port, kind, settings } in steps {
-            let mut wires = std::mem::take(&mut self.flow.items[item].wires);
-            wires.sort_by(|one, other| one.input.cmp(&other.input));
-            for group in wires.chunk_by(|one, other| one.input == other.input) {
-                let (mut group, input) = (group.to_vec(), group[0].input.clone());
-                if port.is_empty() || input.as_ref().is_none_or(|input| words::bare(input) == words::bare(&port)) {
-                    group.iter_mut().for_each(|wire| wire.input = None);
-                    group =
-                        vec![Wire { input, from: self.flow.add_step(&origin, kind, settings.clone(), group), rank: 0 }];
-                }
-                self.flow.items[item].wires.extend(group);
-            }
-        }
     }
 }
 

@@ -24,3 +24,4 @@ mod words;
 
 pub use gap::{Finding, Gap};
 pub use import::{Imported, Origin, Purpose, Request, import};
+pub use library::SHARED_FOLDERS;

@@ -15,7 +15,7 @@ use crate::header::{self, Section};
 use crate::words;
 
 /// A macro or an environment variable that lists further folders.
-pub(crate) const SHARED_FOLDERS: &str = "FME_SHARED_RESOURCE_DIR";
+pub const SHARED_FOLDERS: &str = "FME_SHARED_RESOURCE_DIR";
 /// The transformer's name is on the third line.
 const OPENING_BYTES: u64 = 1024;
 

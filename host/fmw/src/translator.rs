@@ -25,13 +25,12 @@ pub struct Translation {
     pub inputs: Vec<(String, String)>,
     /// As `inputs`. One of FME's may stand for several of ours.
     pub outputs: Vec<(String, String)>,
-    pub before: Vec<Step>,
     pub after: Vec<Step>,
     /// It is a source that starts after the readers, and not before them.
     pub is_at_end: bool,
 }
 
-/// A further transformer at one of our ports. Features pass its first input and its usual output.
+/// A further transformer behind one of our outputs. Features pass its first input and its usual output.
 pub struct Step {
     pub port: String,
     pub kind: &'static str,
@@ -40,8 +39,8 @@ pub struct Step {
 
 impl Translation {
     pub fn new(kind: &'static str, settings: Value) -> Self {
-        let (inputs, outputs, before, after) = Default::default();
-        Self { kind, settings, inputs, outputs, before, after, is_at_end: false }
+        let (inputs, outputs, after) = Default::default();
+        Self { kind, settings, inputs, outputs, after, is_at_end: false }
     }
 
     pub fn input(mut self, fme: &str, ours: &str) -> Self {
@@ -57,12 +56,6 @@ impl Translation {
     /// For one of FME's outputs that never gives a feature. Its links are left out.
     pub fn never(self, fme: &str) -> Self {
         self.output(fme, "")
-    }
-
-    /// Features pass a further transformer on their way to our input, or to any if that is empty.
-    pub fn before(mut self, input: &str, kind: &'static str, settings: Value) -> Self {
-        self.before.push(Step { port: input.to_owned(), kind, settings });
-        self
     }
 
     /// Features pass a further transformer when they have left our output.

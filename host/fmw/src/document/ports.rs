@@ -34,7 +34,6 @@ pub(super) struct Ports {
     /// FME's name and ours.
     pub inputs: Vec<(String, String)>,
     pub outputs: Vec<(String, String)>,
-    pub before: Vec<Step>,
     pub after: Vec<Step>,
     /// For each of our outputs that has a link, where its features are to be had.
     ends: HashMap<String, String>,
@@ -44,6 +43,11 @@ pub(super) struct Ports {
 pub(super) fn described(descriptor: &str) -> (usize, Option<String>) {
     let mut words = descriptor.splitn(3, ' ').skip(1);
     (words.next().and_then(|index| index.parse().ok()).unwrap_or(0), words.next().map(decode))
+}
+
+pub(super) fn is_descriptor(text: &str, side: &str) -> bool {
+    let mut words = text.split(' ');
+    words.next() == Some(side) && words.next().is_some_and(|index| index.parse::<usize>().is_ok())
 }
 
 /// Those of `pairs` for the port. An exact name wins, as a filter may have ports that differ only in letter case.

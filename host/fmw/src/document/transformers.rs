@@ -62,7 +62,7 @@ impl Document<'_> {
             element.to_mut().children.retain(|child| !is_connection(child.get("PARM_NAME")));
         }
         let node = Node::new(&element, &self.scope.macros, version);
-        let Translation { kind, settings, inputs, outputs, before, after, is_at_end } = (translator.translate)(&node)?;
+        let Translation { kind, settings, inputs, outputs, after, is_at_end } = (translator.translate)(&node)?;
         item.gaps = node.unread(translator.editor_only);
         let mut settings = typed(kind, settings);
         ports.spec = (self.importer.spec_of)(kind);
@@ -75,7 +75,7 @@ impl Document<'_> {
             settings["start_order"] = json!(if is_at_end { 1 } else { -1 });
         }
         item.settings = Some(settings);
-        (ports.inputs, ports.outputs, ports.before, ports.after) = (inputs, outputs, before, after);
+        (ports.inputs, ports.outputs, ports.after) = (inputs, outputs, after);
         Ok(())
     }
 

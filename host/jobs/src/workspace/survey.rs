@@ -7,15 +7,13 @@ use std::path::{Path, PathBuf};
 
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, ErrorKind, Result};
-use geoferry_fmw::{Finding, Gap, Purpose};
+use geoferry_fmw::{Finding, Gap, Purpose, SHARED_FOLDERS};
 use geoferry_graph::Place;
 use serde_json::{Value, json};
 
 use super::fme::has_extension;
 use super::{Outside, Workspace};
 use crate::JobFile;
-
-const SHARED_FOLDERS: &str = "FME_SHARED_RESOURCE_DIR";
 
 pub struct Survey {
     workspaces: Vec<Checked>,

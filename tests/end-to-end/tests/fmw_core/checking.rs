@@ -31,6 +31,9 @@ fn all_that_is_unsupported_is_listed_by_node_and_stops_the_job_before_it_starts(
 fn a_link_from_a_port_that_we_lack_is_a_gap() {
     let workspace = frame().below("small", "4").chain(&["towns", "small.UNSURE", "out"]);
     Scratch::new().check_fmw(&workspace).exits(3).says("not supported").says("UNSURE");
+    let scratch = Scratch::new();
+    scratch.write("job.fmw", workspace.text().replace("fo 2 UNSURE", "1"));
+    scratch.geoferry(&["check", "job.fmw"]).exits(3).says("written in an unknown way");
 }
 
 #[test]
