@@ -31,7 +31,7 @@ impl Transformer for AttributeKeeper {
     }
 
     fn needs(&self, _: &[bool]) -> Option<Needs> {
-        Needs::of(self.attributes(), true).filter(|_| self.prefixes.iter().all(|prefix| prefix.starts_with("fme_")))
+        Needs::of(self.attributes(), true).filter(|_| self.prefixes.is_empty())
     }
 
     fn is_steady(&self) -> bool {
