@@ -1,6 +1,7 @@
 //! The writer: rows are formatted on all cores, and written in order.
 
 mod append;
+mod charset;
 mod encode;
 mod layout;
 
@@ -8,14 +9,13 @@ use std::fs::File;
 use std::io::Write;
 use std::sync::Arc;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use geoferry_plugin::{
     Context, Error, Layer, Loss, OrderedTasks, Result, Table, Target, Verdict, Writer, WriterSupport,
 };
 
+use self::charset::Charset;
 use self::encode::Encoded;
 use self::layout::Layout;
-use crate::settings;
 
 /// Bounds the text of one task, however large a table is.
 const CELLS_A_TASK: usize = 1 << 16;
@@ -25,7 +25,7 @@ pub struct CsvWriter {
     context: Context,
     target: Target,
     file: File,
-    encoding: &'static Encoding,
+    charset: Charset,
     /// Made from the first table's layer.
     layout: Option<Arc<Layout>>,
     tasks: OrderedTasks<(Table, Encoded)>,
@@ -44,13 +44,13 @@ impl Writer for CsvWriter {
 
     fn open(target: &Target, context: &Context) -> Result<Self> {
         let file = File::create(target.path()).map_err(|error| Error::io(error).in_file(&target.published_path))?;
-        let encoding = settings::encoding(context)?;
+        let charset = Charset::chosen(context)?;
         let tasks = OrderedTasks::new(context);
         Ok(Self {
             context: context.clone(),
             target: target.clone(),
             file,
-            encoding,
+            charset,
             layout: None,
             tasks,
             spare: Vec::new(),
@@ -134,24 +134,7 @@ impl CsvWriter {
     }
 
     fn write_text(&mut self, text: &[u8]) -> Result<()> {
-        let written = match self.encoding == UTF_8 {
-            true => self.file.write_all(text).map_err(Error::io),
-            false => encoded_as(self.encoding, text).and_then(|bytes| self.file.write_all(&bytes).map_err(Error::io)),
-        };
+        let written = self.charset.encoded(text).and_then(|bytes| self.file.write_all(&bytes).map_err(Error::io));
         written.map_err(|error| error.in_file(&self.target.published_path))
-    }
-}
-
-fn encoded_as(encoding: &'static Encoding, utf8: &[u8]) -> Result<Vec<u8>> {
-    let text = str::from_utf8(utf8).map_err(Error::bug)?;
-    if encoding == UTF_16BE || encoding == UTF_16LE {
-        let bytes_of = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
-        return Ok(text.encode_utf16().flat_map(bytes_of).collect());
-    }
-    let (bytes, _, lacks_some) = encoding.encode(text);
-    let mut characters = text.chars().filter(|_| lacks_some);
-    match characters.find(|character| encoding.encode(character.encode_utf8(&mut [0; 4])).2) {
-        Some(lacking) => Err(Error::data(format!("{} has no character {lacking:?}; write UTF-8", encoding.name()))),
-        None => Ok(bytes.into_owned()),
     }
 }

@@ -59,8 +59,8 @@ fn list(
 ) -> Result<()> {
     for entry in fs::read_dir(root.join(inner))? {
         let entry = entry?;
-        // Hidden files include the `._roads.shp` that macOS adds to archives.
-        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+        // Hidden files include the `._roads.shp` that macOS adds to archives, in folders that mirror the real ones.
+        if entry.file_name().as_encoded_bytes().starts_with(b".") || entry.file_name() == "__MACOSX" {
             continue;
         }
         if !entry.path().is_dir() || is_dataset(&entry.path()) {

@@ -159,11 +159,14 @@ impl Declare {
                 if self.is_exact() {
                     losses.report(row, &loss)?;
                 }
-                let is_near = fit::nearest(&value, &limits).is_some_and(|nearest| builder.push(&nearest).is_ok());
-                if !is_near {
+                let nearest = fit::nearest(&value, &limits).filter(|nearest| builder.push(nearest).is_ok());
+                if nearest.is_none() {
                     builder.push_null();
                 }
-                changed += u64::from(!(is_near && rounds));
+                let number = |own: &Value<'_>| own.to_string().trim().parse::<f64>().ok().filter(|_| !is_text);
+                let is_as_asked =
+                    |nearest: Value<'_>| rounds || number(&value).is_some_and(|own| Some(own) == number(&nearest));
+                changed += u64::from(!nearest.is_some_and(is_as_asked));
             }
         }
         if changed > 0 && !self.is_exact() {

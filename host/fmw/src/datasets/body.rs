@@ -1,6 +1,6 @@
 //! Collects the macros and the datasets' directives from the mapping file below the header. Nothing in it is run.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::macros::Macros;
 
@@ -18,6 +18,8 @@ pub(super) struct Body {
     macros: HashMap<String, String>,
     /// By keyword, each option with its value.
     directives: HashMap<String, Vec<(String, String)>>,
+    /// The keywords of the readers whose feature types it routes.
+    pub routed: HashSet<String>,
 }
 
 impl Body {
@@ -42,6 +44,7 @@ impl Body {
                 let owners = keywords.iter().filter_map(|own| Some((own, first.strip_prefix(own)?.strip_prefix('_')?)));
                 let Some((keyword, option)) = owners.max_by_key(|(keyword, _)| keyword.len()) else { return };
                 let option = option.split('{').next().unwrap_or(option);
+                self.routed.extend((option == "MERGE_DEF").then(|| (*keyword).to_owned()));
                 if !IN_THE_HEADER.split_whitespace().any(|own| own == option) {
                     self.directives
                         .entry((*keyword).to_owned())

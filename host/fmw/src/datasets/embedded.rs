@@ -88,13 +88,15 @@ pub(crate) fn writer(node: &Node<'_>) -> Outcome<(Table, Vec<Input>)> {
         if *common.get_or_insert_with(|| writing.node.clone()) != writing.node {
             return Err(options.gap("feature types that differ in how they are written"));
         }
-        let ours = writers::add_layer(&mut whole, &own.name, writing.layer);
+        if whole.is_empty() {
+            whole.clone_from(&writing.node);
+        }
+        let ours = writers::add_layer(&mut whole, &own.name, writing);
         inputs.push(Input { port: words::decode(port), name: words::decode(name), ours });
     }
-    let mut settings = common.ok_or_else(|| node.gap("no feature type"))?;
-    writers::set_crs(&mut settings, &node.fixed("COORDSYS")?);
-    settings.extend(whole);
-    first_of(format.1.unread(&options)).map(|()| (settings, inputs))
+    common.ok_or_else(|| node.gap("no feature type"))?;
+    writers::set_crs(&mut whole, &node.fixed("COORDSYS")?);
+    first_of(format.1.unread(&options)).map(|()| (whole, inputs))
 }
 
 fn feature_type<'a>(parameters: &Options<'a>, options: &Options<'a>) -> Outcome<FeatureType<'a>> {

@@ -58,7 +58,6 @@ impl<'a> FeatureType<'a> {
 
         let (exposed, own): (Vec<_>, Vec<_>) =
             element.children("FEAT_ATTRIBUTE").partition(|own| own.get("EXPOSABLE_ATTR") == "true");
-        let is_source = element.get("IS_SOURCE") == "true";
         let column = |own: &&Element| Column {
             name: words::decode(own.get("ATTR_NAME")),
             kind: own.get("ATTR_TYPE").to_owned(),
@@ -77,19 +76,17 @@ impl<'a> FeatureType<'a> {
             "" if element.get("FANOUT") == "Yes" => format!("@Value({})", element.get("FANOUT_ID_ATTR")),
             own => own.to_owned(),
         };
-        // Old files do not mark the format attributes.
-        let is_exposed =
-            |own: &Column| is_source && ["fme_", "multi_reader_"].iter().any(|start| own.name.starts_with(start));
-        let (unmarked, columns): (Vec<_>, Vec<_>) = own.iter().map(column).partition(is_exposed);
+        // A filter stays in the file when merging is switched off.
+        let switch = if element.get("MERGE").is_empty() { "DYNAMIC_SCHEMA" } else { "MERGE" };
         Self {
             name: element.get("NODE_NAME").to_owned(),
             qualifier: element.get("FEATURE_TYPE_NAME_QUALIFIER").to_owned(),
             fan_out,
-            columns,
-            exposed: exposed.iter().map(column).chain(unmarked).map(|own| own.name).collect(),
+            columns: own.iter().map(column).collect(),
+            exposed: exposed.iter().map(column).map(|own| own.name).collect(),
             geometries: geometries.split_whitespace().map(str::to_owned).collect(),
             geometry_name: named.map_or("", |named| named.get("NAME")).to_owned(),
-            is_merging: !element.get("MERGE_FILTER").is_empty() && element.get("MERGE") != "false",
+            is_merging: !element.get("MERGE_FILTER").is_empty() && element.get(switch) == "true",
             is_dynamic: element.get("DYNAMIC_SCHEMA") == "true",
             options: dataset.others(options.collect()),
         }

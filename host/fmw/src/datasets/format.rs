@@ -40,6 +40,8 @@ pub struct Reading {
     pub provides: &'static str,
     /// A format attribute that holds the number of the row, and what is added to that.
     pub row_number: Option<(&'static str, u64)>,
+    /// A format attribute such as `postgis_type`, whose values are like `postgis_multipoint` and `postgis_none`.
+    pub geometry_attribute: &'static str,
     /// Only the declared columns are given, whatever the options say.
     pub selects: bool,
     /// Declared columns whose values differ from FME's, which matters only if they are used.
@@ -54,6 +56,8 @@ pub struct Writing {
     pub node: Table,
     /// The plugin's writer settings.
     pub settings: Table,
+    /// Those that are lists between commas, to which each feature type adds.
+    pub lists: Vec<(&'static str, String)>,
     /// The settings of the layer. It comes with `attributes` and `geometry`, as far as the feature type declares them.
     pub layer: Table,
     /// The format attributes that are honoured or change nothing but the look, between spaces. `NAME*` is all that start so.

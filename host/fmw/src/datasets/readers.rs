@@ -47,6 +47,9 @@ impl Reading {
                         self.attributes.set("skip_blank_rows", true);
                     }
                 }
+                _ if name == self.geometry_attribute => {
+                    self.attributes.table("geometry_kinds")[name] = name.trim_end_matches("type").into()
+                }
                 _ if is_among(name, self.provides) || is_among(name, ALWAYS_THERE) => {}
                 _ => others.push(name),
             }
@@ -97,7 +100,10 @@ impl Job<'_> {
         let whole = read(&FeatureType::blank(&options))?;
         let mut ports = Table::new();
         for element in self.feature_types_of(dataset) {
-            let own = FeatureType::of(element, &options);
+            let mut own = FeatureType::of(element, &options);
+            // Where neither the header nor the body has a switch for it, a filter is meant.
+            let has_no_switch = element.get("MERGE").is_empty() && !self.body.routed.contains(dataset.get("KEYWORD"));
+            own.is_merging |= has_no_switch && !element.get("MERGE_FILTER").is_empty();
             let translated = read(&own).and_then(|mut reading| {
                 self.add_format_attributes(dataset, element, &own, &options, &mut reading)?;
                 feature_type(element, &own, &options, reading, &whole)

@@ -70,7 +70,11 @@ pub(super) fn writing(
 }
 
 /// Adds the layer to the node, and gives its input.
-pub(super) fn add_layer(node: &mut Table, name: &str, mut layer: Table) -> String {
+pub(super) fn add_layer(node: &mut Table, name: &str, Writing { mut layer, lists, .. }: Writing) -> String {
+    for (key, item) in lists {
+        let list = &mut node.table("settings")[key];
+        *list = list.as_str().map_or(item.clone(), |earlier| format!("{earlier},{item}")).into();
+    }
     let port = port_for(name, node.table("layers").as_object().unwrap_or(&Table::new()));
     layer.retain(|key, value| key != "layer" || *value != json!({ "text": port }));
     node.table("layers")[&port] = layer.into();
@@ -157,10 +161,10 @@ impl Job<'_> {
                 }
                 node.set("fan_out", fan_out.clone());
                 set_crs(&mut node, &crs);
-                parts.push(Part { common: writing.node, node, name: (self.name)(dataset.get("KEYWORD")) });
+                parts.push(Part { common: writing.node.clone(), node, name: (self.name)(dataset.get("KEYWORD")) });
             }
             let Part { node, name, .. } = &mut parts[index];
-            let port = add_layer(node, &own.name, writing.layer);
+            let port = add_layer(node, &own.name, writing);
             self.made.sinks.insert(element.get("IDENTIFIER").to_owned(), (name.clone(), port));
             for link in schemas {
                 let links = &mut node.table("inputs")["Schema"];

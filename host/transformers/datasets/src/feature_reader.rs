@@ -31,6 +31,9 @@ use crate::{SCHEMA, Source};
 pub(crate) struct FeatureReader {
     /// A file, a pattern, a folder, an archive or a URL. It may come from the initiator, as in `"@Value(url)"`.
     dataset: Located<Expression>,
+    /// Further datasets, which are read after it.
+    #[serde(default)]
+    further_datasets: Vec<Located>,
     /// The format, where the extension does not tell it.
     format: Option<String>,
     /// The format's reader settings, as with `-r`.
@@ -83,7 +86,8 @@ const FILE: &str = "\0file";
 
 impl FeatureReader {
     fn source<'a>(&'a self, dataset: &'a str) -> Source<'a> {
-        Source { datasets: vec![dataset], format: ("format", self.format.as_deref()), settings: &self.settings }
+        let datasets = std::iter::once(dataset).chain(self.further_datasets.iter().map(|own| own.0.as_str())).collect();
+        Source { datasets, format: ("format", self.format.as_deref()), settings: &self.settings }
     }
 
     fn query(&self, layers: Vec<String>) -> Result<Query> {

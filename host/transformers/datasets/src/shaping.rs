@@ -11,6 +11,7 @@ use arrow_array::{Array, Int64Array, StringArray};
 use arrow_buffer::BooleanBuffer;
 use arrow_schema::DataType;
 use geoferry_data::{Attribute, Column, Encoding, Layer, Result, Table};
+use geoferry_geometry::GeometryType;
 use geoferry_graph::Pairs;
 use geoferry_tables::{keep_rows, with_array};
 use schemars::JsonSchema;
@@ -38,6 +39,9 @@ pub(crate) struct Shaping {
     /// What is added to the row numbers, which start at 1.
     #[serde(default)]
     row_offset: i64,
+    /// Attributes to add that name the kind of geometry, as `multipoint` or `none`, each with what stands before that.
+    #[serde(default)]
+    geometry_kinds: Pairs<String, String>,
     /// Attributes to add, each with its text.
     #[serde(default)]
     constants: Pairs<String, String>,
@@ -154,6 +158,11 @@ impl Shaping {
                     with_array(&table, name, Int64Array::from_iter_values(first..first.saturating_add(rows as i64)))
                 }
             }?;
+        }
+        for (name, prefix) in &self.geometry_kinds.0 {
+            let kind = |row| table.wkb(row).map_or(Ok("none"), |wkb| GeometryType::of(wkb).map(|own| own.kind.name()));
+            let kinds = (0..rows).map(|row| Ok(format!("{prefix}{}", kind(row)?.to_lowercase())));
+            table = with_array(&table, name, StringArray::from(kinds.collect::<Result<Vec<_>>>()?))?;
         }
         table =
             self.constants.0.iter().try_fold(table, |table, (name, text)| with_array(&table, name, repeated(text)))?;

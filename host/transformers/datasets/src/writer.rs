@@ -38,6 +38,8 @@ pub(crate) struct Writer {
     folder: bool,
     /// Writes a dataset for each value of this, in the folder that `dataset` names, as in `"@Value(year).gpkg"`.
     fan_out: Option<Expression>,
+    /// The whole path of the dataset as the first feature gives it, for which `dataset` is left empty.
+    dataset_of_first: Option<Expression>,
     /// The extension of the files in a folder, if not the format's usual one.
     extension: Option<String>,
     /// The format, where the extension does not tell it.
@@ -226,6 +228,9 @@ impl Transformer for Writer {
             let message = "to fan out into files, name a folder here, and use @Value in layer or in fan_out";
             return Err(mistake_in("dataset", message));
         }
+        if self.dataset_of_first.is_some() && (self.fan_out.is_some() || !self.dataset.0.is_empty()) {
+            return Err(mistake_in("dataset_of_first", "it goes with an empty dataset, and without fan_out"));
+        }
         self.crs.as_deref().map(RequestedCrs::parse).transpose().map_err(|error| mistake_in("crs", error))?;
         if (!self.dataset.0.is_empty() && self.fan_out.is_none()) || self.format.is_some() {
             // The job's own mode is not known yet, and may be one that takes keys.
@@ -237,7 +242,7 @@ impl Transformer for Writer {
 
     fn attributes(&self) -> Vec<&AttributePath> {
         let of_layers = self.layers.0.iter().map(|(_, own)| &own.layer);
-        [&self.layer, &self.schema_name, &self.fan_out]
+        [&self.layer, &self.schema_name, &self.fan_out, &self.dataset_of_first]
             .into_iter()
             .chain(of_layers)
             .flatten()

@@ -8,6 +8,7 @@ use geoferry_plugin::{Context, Error, Layer, Mode, Result, Target};
 use geoferry_tabular::settings::decimal;
 use geoferry_tabular::{Decimal, GeometrySource, LON_LAT, Slot, writes_geometry};
 
+use super::charset::Charset;
 use super::layout::{Layout, Quotes};
 use crate::read::{self, Options, Text};
 use crate::settings;
@@ -22,7 +23,9 @@ pub fn continue_file(target: &Target, layer: &Layer, context: &Context, staged: 
         return Err(Error::unsupported("only a file with a header can be appended to").in_file(path));
     }
     let text = Text::open_utf8(path)?;
-    if text.marked_encoding()?.is_some_and(|encoding| encoding != UTF_8) || settings::encoding(context)? != UTF_8 {
+    if text.marked_encoding()?.is_some_and(|encoding| encoding != UTF_8)
+        || Charset::chosen(context)? != Charset::Standard(UTF_8)
+    {
         return Err(Error::unsupported("only a UTF-8 file can be appended to; convert it first").in_file(path));
     }
     let options = Options {

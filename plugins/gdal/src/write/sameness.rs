@@ -13,6 +13,8 @@ pub enum Change {
     Adapted(&'static str),
     /// A loss that `ROUND_NUMBERS` accepts.
     Rounded(&'static str),
+    /// A loss that `TRIM_TEXT` accepts.
+    Trimmed(&'static str),
     Lost(&'static str),
 }
 
@@ -41,7 +43,9 @@ pub fn of_values(written: &Value<'_>, found: &Value<'_>, has_nulls: bool) -> Opt
         (Value::Text(own), Value::Text(text)) if own.trim_end_matches(' ') == text => {
             Some(Adapted("takes blanks at the end of text as padding"))
         }
-        (Value::Text(own), Value::Text(text)) if own.starts_with(&**text) => Some(Lost("would cut the text")),
+        (Value::Text(own), Value::Text(text)) if own.starts_with(&**text) && own.trim() != text.trim() => {
+            Some(Lost("would cut the text"))
+        }
         (Value::Boolean(truth), Value::Integer(number)) if i64::from(*truth) == *number => None,
         (Value::Boolean(truth), Value::Text(text))
             if ["01", "FT"].iter().any(|pair| *text == pair[usize::from(*truth)..][..1]) =>
@@ -67,6 +71,9 @@ pub fn of_values(written: &Value<'_>, found: &Value<'_>, has_nulls: bool) -> Opt
             None
         }
         _ if written.to_string() == found.to_string() => None,
+        (Value::Text(own), Value::Text(text)) if own.trim() == text.trim() => {
+            Some(Trimmed("does not give back the white space at the ends of text"))
+        }
         _ => Some(Lost("would change the value")),
     }
 }

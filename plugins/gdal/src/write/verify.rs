@@ -87,6 +87,7 @@ fn compare_layer(
     let size = Some((extent.max_x - extent.min_x).max(extent.max_y - extent.min_y)).filter(|size| size.is_finite());
     let grid = if written.is_geographic { DEGREE_GRID } else { METRE_GRID }.max(size.unwrap_or(0.0) * EXTENT_GRID);
     let (mut geometries, mut changes) = (Geometries::new(grid), Vec::new());
+    let may_trim = job.context.flag("TRIM_TEXT", false);
     let (may_round, has_nulls) = (job.context.flag("ROUND_NUMBERS", false), job.profile.family != Family::MapInfo);
     let mut counts: HashMap<(Option<usize>, Change), u64> = HashMap::new();
 
@@ -119,6 +120,7 @@ fn compare_layer(
                     let (what, remedy) = match change {
                         Change::Lost(what) => (what, "write a GeoPackage"),
                         Change::Rounded(what) if !may_round => (what, "pass -w ROUND_NUMBERS=yes"),
+                        Change::Trimmed(what) if !may_trim => (what, "pass -w TRIM_TEXT=yes"),
                         _ => {
                             *counts.entry((column, change)).or_default() += 1;
                             continue;
@@ -133,7 +135,9 @@ fn compare_layer(
             back.row += now.len();
         }
     }
-    for ((column, Change::Adapted(what) | Change::Rounded(what) | Change::Lost(what)), count) in counts {
+    for ((column, Change::Adapted(what) | Change::Rounded(what) | Change::Trimmed(what) | Change::Lost(what)), count) in
+        counts
+    {
         let place = column.map(|own| format!("column \"{}\": ", source.attributes[own].name)).unwrap_or_default();
         notes.add(format!("{place}{} {what}", job.label), count);
     }

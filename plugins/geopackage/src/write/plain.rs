@@ -18,9 +18,10 @@ pub fn ensure_table(connection: &Connection, name: &str, layer: &Layer, mode: Mo
     }
     let (unique, mut definitions) = (context.setting("UNIQUE").unwrap_or_default(), Vec::new());
     for column in plan::columns(layer, None, context) {
+        let qualified = format!("{name}.{}", column.name);
         let constraint = match layer.attributes[column.attribute].is_key_of(context.format_name()) {
             true => " PRIMARY KEY",
-            false if unique.split(',').any(|name| name.trim() == column.name) => " UNIQUE",
+            false if unique.split(',').any(|own| own.trim() == column.name || own.trim() == qualified) => " UNIQUE",
             false => "",
         };
         definitions.push(format!("{} {}{constraint}", quoted(&column.name), column.column_type.name()));

@@ -1,6 +1,6 @@
 use geoferry_testkit::{Fmw, Scratch, json};
 
-use crate::{Pairs, shown, towns_into, with_towns};
+use crate::{Pairs, exposing, run_text, shown, towns_into, with_towns};
 
 const PLACES: &str = "lon,lat,name,n\n7.123456789,47,Bern,1\n8,46.5,Chur,2\n";
 
@@ -39,9 +39,8 @@ fn a_sheet_is_read_with_its_row_numbers_and_its_text() {
         "DYNAMIC_SCHEMA",
         "true",
     );
-    let text =
-        workspace.link("list", "all").text().replace("\"number(11,0)\"", "\"number(11,0)\" EXPOSABLE_ATTR=\"true\"");
-    crate::run_text(&scratch, &text).succeeds();
+    let text = exposing(&workspace.link("list", "all"), &["xlsx_row_id"]);
+    run_text(&scratch, &text).succeeds();
     let written: serde_json::Value = serde_json::from_str(&scratch.read("out.json")).unwrap();
     let properties =
         Vec::from_iter(written["features"].as_array().unwrap().iter().map(|own| own["properties"].clone()));
@@ -108,6 +107,16 @@ fn what_is_written_through_gdal_is_read_back() {
         }));
         assert_eq!(rows, ["Bern,1,47.000", "Chur,2,46.500"], "{format}");
     }
+}
+
+#[test]
+fn white_space_around_text_does_not_stop_a_gml_writer() {
+    let scratch = Scratch::new();
+    scratch.write("towns.csv", "title,n\n\"\nBern\",1\n");
+    let workspace =
+        towns_into(Fmw::new().writer("W", "GML", "out.gml", &[]), "places", &[("title", "xml_buffer")], &[]);
+    scratch.run_fmw(&workspace, &[]).succeeds().says("white space at the ends");
+    assert!(scratch.read("out.gml").contains("Bern<"));
 }
 
 #[test]

@@ -39,6 +39,14 @@ fn with_attributes(workspace: &Fmw, keyword: &str, attributes: &str) -> String {
     if attributes.contains("COORDSYS") { text.replace("COORDSYS=\"\"", "") } else { text }
 }
 
+/// The file's text, with these columns of its first feature type marked as format attributes.
+fn exposing(workspace: &Fmw, names: &[&str]) -> String {
+    names.iter().fold(workspace.text(), |text, name| {
+        let own = format!("ATTR_NAME=\"{name}\"");
+        text.replacen(&own, &format!("{own} EXPOSABLE_ATTR=\"true\""), 1)
+    })
+}
+
 fn run_text(scratch: &Scratch, text: &str) -> geoferry_testkit::Run {
     scratch.write("job.fmw", text);
     scratch.geoferry(&["run", "job.fmw"])

@@ -1,6 +1,6 @@
 use geoferry_testkit::{Fmw, Scratch};
 
-use crate::{run_text, shown, with_attributes, with_towns};
+use crate::{exposing, run_text, shown, with_attributes, with_towns};
 
 const CSV: [(&str, &str); 4] = [
     ("FEATURE_TYPE_NAME", "FORMAT_NAME"),
@@ -67,6 +67,15 @@ fn an_exact_name_goes_before_a_merge_filter_and_other_layers_are_dropped() {
 }
 
 #[test]
+fn a_merge_filter_that_is_switched_off_takes_nothing() {
+    let scratch = with_layers();
+    let reading = Fmw::new().reader("R", "OGCGEOPACKAGE", "all.gpkg", &[]).body("R_MERGE_DEF R::rivers EXACT rivers");
+    let reading = reading.source("rivers", "R", &[("geopackage_type", "text")], &[]).set("rivers", "MERGE_FILTER", "*");
+    run_text(&scratch, &exposing(&shown(reading, "rivers"), &["geopackage_type"])).succeeds();
+    assert_eq!(scratch.read("out.csv"), "n,geopackage_type\n4,geopackage_none\n");
+}
+
+#[test]
 fn a_where_clause_is_the_databases_own_and_the_key_is_exposed() {
     let scratch = with_layers();
     let clause = Fmw::encode("n = (SELECT max(n) FROM roads)");
@@ -88,10 +97,9 @@ fn several_files_give_their_names_and_line_numbers() {
     let columns =
         [("n", "int32"), ("fme_basename", "string"), ("fme_feature_type", "string"), ("csv_line_number", "uint64")];
     let workspace = workspace.reader("R", "CSV2", "$(FILES)", &CSV).source("CSV", "R", &columns, &[]);
-    let text =
-        shown(workspace, "CSV").text().replace("ATTR_TYPE=\"uint64\"", "ATTR_TYPE=\"uint64\" EXPOSABLE_ATTR=\"true\"");
+    let text = exposing(&shown(workspace, "CSV"), &["fme_basename", "fme_feature_type", "csv_line_number"]);
     run_text(&scratch, &text).succeeds();
-    let expected = "n,csv_line_number,fme_basename,fme_feature_type\n1,2,a b,CSV\n2,4,a b,CSV\n3,2,c,CSV\n";
+    let expected = "n,fme_basename,fme_feature_type,csv_line_number\n1,a b,CSV,2\n2,a b,CSV,4\n3,c,CSV,2\n";
     assert_eq!(scratch.read("out.csv"), expected);
 }
 
@@ -137,10 +145,29 @@ fn options_are_found_through_macros_and_unknown_ones_are_refused() {
 fn a_format_attribute_that_is_not_given_is_refused_only_if_it_is_used() {
     let scratch = Scratch::new();
     let reading = Fmw::new().reader("R", "MITAB", "in.tab", &[]).source("in", "R", &[("fme_color", "char(9)")], &[]);
-    scratch.check_fmw(&shown(reading.clone(), "in")).succeeds();
+    let check = |workspace: &Fmw| {
+        scratch.write("job.fmw", exposing(workspace, &["fme_color"]));
+        scratch.geoferry(&["check", "job.fmw"])
+    };
+    check(&shown(reading.clone(), "in")).succeeds();
     let workspace =
         reading.writer("W", "CSV2", ".", &[]).sink("out", "W", &[("fme_color", "string")], &[]).link("in", "out");
-    scratch.check_fmw(&workspace).exits(3).says("MITAB reader: the attribute fme_color");
+    check(&workspace).exits(3).says("MITAB reader: the attribute fme_color");
+}
+
+#[test]
+fn the_folders_that_macos_adds_to_an_archive_are_passed_over() {
+    let scratch = Scratch::new();
+    let mut archive = zip::ZipWriter::new(std::fs::File::create(scratch.path("in.zip")).unwrap());
+    for name in ["a.csv", "__MACOSX/old.gdb/._a00000001.gdbtable"] {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, b"n\n1\n").unwrap();
+    }
+    archive.finish().unwrap();
+    scratch
+        .run_fmw(&shown(merging(Fmw::new().reader("R", "GENERIC", "in.zip", &[]), "any", "*"), "any"), &[])
+        .succeeds();
+    assert_eq!(scratch.read("out.csv"), "n\n1\n");
 }
 
 #[test]

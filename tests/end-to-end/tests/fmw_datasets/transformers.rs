@@ -24,6 +24,16 @@ fn a_feature_reader_reads_what_each_initiator_names() {
 }
 
 #[test]
+fn a_feature_reader_reads_several_files() {
+    let files = Fmw::encode("\"\"a.csv\" \"b.csv\"\"");
+    let trial =
+        FmwTrial::of("FeatureReader", 15, &[("FORMAT", "CSV2"), ("DATASET", &files)]).input("INITIATOR", "n\n0\n");
+    trial.scratch.write("a.csv", "n\n1\n");
+    trial.scratch.write("b.csv", "n\n2\n");
+    assert_eq!(trial.outputs(["<OTHER>"]), ["n\n1\n2\n"]);
+}
+
+#[test]
 fn a_feature_reader_refuses_a_clause_that_is_all_an_attribute() {
     let parameters =
         [("FORMAT", "OGCGEOPACKAGE"), ("DATASET", "a.gpkg"), ("WHERE", "<at>Value<openparen>sql<closeparen>")];
@@ -43,7 +53,7 @@ fn what_a_feature_writer_has_written_can_be_read() {
     );
     let writing = [
         ("FORMAT", "OGCGEOPACKAGE"),
-        ("DATASET", "made<backslash>all.gpkg"),
+        ("DATASET", "made<backslash><at>Value<openparen>name<closeparen>.gpkg"),
         ("WRITER_FEATURE_TYPE_PARAMS", &types),
         ("TOTAL_FEATURES_WRITTEN_ATTR", "total"),
         ("MORE_SUMMARY_ATTRS", "kind"),
@@ -66,6 +76,7 @@ fn what_a_feature_writer_has_written_can_be_read() {
     scratch.run_fmw(&shown(workspace, "write.Written"), &[]).succeeds();
     assert_eq!(scratch.read("found.csv"), "name,total,kind,_feature_types{0}.name\nThun,3,city,kept\n");
     assert_eq!(scratch.read("out.csv"), TOWNS);
+    assert!(scratch.exists("made/Bern.gpkg") && !scratch.exists("made/Thun.gpkg"));
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn each_kind_of_mistake_has_its_message() {
             "[transformers.j]\ntype = 'FeatureJoiner'\ninput = 'towns'\non.a = 'a'\n".into(),
             "nothing is linked to the input Right",
         ),
-        ("[writers.w]\ndataset = '@Value(a).csv'\ninput = 'towns'\n".into(), "a writer has one dataset"),
+        ("[writers.w]\ndataset = '@Value(a).csv'\ninput = 'towns'\n".into(), "to fan out into files"),
         ("[writers.w]\ninput = 'towns'\n".into(), "the setting \"dataset\" is missing"),
         ("[writers.w]\ndataset = 'a.gpgk'\ninput = 'towns'\n".into(), "line 5, character 11"),
         ("[writers.w]\ndataset = 'a.csv'\nmode = 'apend'\ninput = 'towns'\n".into(), "did you mean append?"),

@@ -189,7 +189,9 @@ fn line_end(options: &Options<'_>, name: &str) -> Outcome<&'static str> {
 }
 
 fn lay_out(options: &Options<'_>, writing: &mut Writing, layout: &Layout) -> Outcome<()> {
-    let encoding = encoding(options, "ENCODING")?;
+    let label = options.fixed("ENCODING")?.to_lowercase();
+    let of_dos = ["ibm437", "ibm850", "ibm852", "ibm865"].into_iter().find(|own| *own == label);
+    let encoding = if of_dos.is_some() { of_dos } else { encoding(options, "ENCODING")? };
     if layout.has_header && layout.quotes_all[0] != layout.quotes_all[1] {
         return Err(options.gap("quotes around all names or all values, but not both"));
     }

@@ -24,7 +24,7 @@ pub(super) const FORMATS: &[Format] = &[Format {
 }];
 
 fn read(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> Outcome<()> {
-    reading.has_own_sql = true;
+    (reading.has_own_sql, reading.geometry_attribute) = (true, "geopackage_type");
     reading
         .attributes
         .set("key", if options.flag("EXPOSE_PRIMARY_KEY_ATTRIBUTE", false)? { "plain" } else { "dropped" });

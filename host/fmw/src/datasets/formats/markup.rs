@@ -76,6 +76,7 @@ fn write_kml(_: &Options<'_>, _: &FeatureType<'_>, writing: &mut Writing) -> Out
     writing.node.set("mode", "replace");
     writing.node.set("fit", "uncut");
     writing.settings.set("ROUND_NUMBERS", "yes");
+    writing.settings.set("TRIM_TEXT", "yes");
     writing.layer.set("geometry", Vec::<String>::new());
     writing.accepts = "kml_type";
     Ok(())
@@ -103,6 +104,7 @@ fn write_gml(options: &Options<'_>, own: &FeatureType<'_>, writing: &mut Writing
     writing.node.set("fit", "uncut");
     writing.settings.set("DATASET_OPTIONS", own_options);
     writing.settings.set("ROUND_NUMBERS", "yes");
+    writing.settings.set("TRIM_TEXT", "yes");
     writing.layer.set("geometry", Vec::<String>::new());
     leave_out(own, writing, |column| column.base() == "geometry");
     writing.accepts = "xml_type gml_parent_id gml_parent_property";

@@ -43,7 +43,7 @@ fn option<'o>(own: &'o FeatureType<'_>, name: &str) -> &'o str {
 
 fn read(options: &Options<'_>, own: &FeatureType<'_>, reading: &mut Reading) -> Outcome<()> {
     reading.node.set("dataset", url(options, reading.node.get("dataset"))?);
-    reading.has_own_sql = true;
+    (reading.has_own_sql, reading.geometry_attribute) = (true, "postgis_type");
     reading.attributes.set("key", "plain");
     reading.unlike.extend(own.column_of("raster").map(|column| column.name.clone()));
     let (schema, table) = match own.name.split_once('.') {

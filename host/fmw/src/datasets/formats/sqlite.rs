@@ -29,7 +29,7 @@ pub(super) const FORMATS: &[Format] = &[
         writer: Some(Side {
             no_effect: "SUPPORT_INTERNATIONALIZATION TRANSACTION_INTERVAL TRANSACTION_SIZE COMPRESS_GEOMETRY GENERIC_GEOMETRY \
                 CREATE_SPATIAL_INDEX spatialite_compress_geometry spatialite_create_spatial_index",
-            only: "",
+            only: "ENCODING=utf-8|system",
             translate: write_spatial,
         }),
     },
@@ -75,12 +75,12 @@ fn write_plain(options: &Options<'_>, own: &FeatureType<'_>, writing: &mut Writi
     write_table(options, own, writing, own.options.flag("sqlite3_drop_table", false)?)?;
     writing.layer.set("geometry", vec!["no_geom"]);
     if own.options.raw("fme_table_handling") != "USE_EXISTING" {
-        let unique = own.columns.iter().filter(|column| ["Unique", "PrimaryKey"].contains(&column.index()));
-        let names = Vec::from_iter(unique.map(|column| column.name.as_str()));
         if own.columns.iter().filter(|column| column.index() == "PrimaryKey").count() > 1 {
             return Err(options.gap("a primary key of several columns"));
         }
-        writing.settings.set("UNIQUE", (!names.is_empty()).then(|| names.join(",")));
+        let table = if own.fan_out.is_empty() { format!("{}.", own.name) } else { String::new() };
+        let unique = own.columns.iter().filter(|column| column.index() == "Unique");
+        writing.lists.extend(unique.map(|column| ("UNIQUE", format!("{table}{}", column.name))));
         let key = own.columns.iter().find(|column| column.index() == "PrimaryKey");
         writing.layer.set("primary_key", key.map(|column| column.name.clone()));
     }

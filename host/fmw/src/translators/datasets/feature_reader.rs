@@ -38,7 +38,14 @@ fn translate(node: &Node<'_>) -> Outcome<Translation> {
     }
     let is_database = own.get("format").is_some_and(|format| format == "POSTGIS");
     match own.get("dataset") {
-        Some(Value::Array(_)) => return Err(node.gap("several datasets")),
+        Some(Value::Array(all)) => {
+            let (first, further) = (json!({ "text": all.first() }), all.iter().skip(1).cloned().collect::<Value>());
+            if node.fixed("DATASET")?.contains("@Value(") {
+                return Err(node.gap("several datasets from attributes"));
+            }
+            own.set("dataset", first);
+            own.set("further_datasets", further);
+        }
         Some(Value::String(dataset)) if is_database || node.raw("DATASET").starts_with("<quote>") => {
             own.set("dataset", json!({ "text": dataset }));
         }

@@ -29,7 +29,11 @@ fn translate(node: &Node<'_>) -> Outcome<Translation> {
         .skip(1)
         .any(|rest| rest.trim_start_matches(char::is_alphabetic).starts_with('('))
     {
-        return Err(node.gap("an expression in DATASET"));
+        if settings.get("format").is_some_and(|format| format == "POSTGIS") || node.fixed("FORMAT")? == "GENERIC" {
+            return Err(node.gap("an expression in DATASET"));
+        }
+        settings.insert("dataset".into(), "".into());
+        settings.insert("dataset_of_first".into(), node.expression("DATASET")?);
     }
     // What follows it usually reads or sends the dataset.
     settings.insert("publish_early".into(), true.into());

@@ -107,7 +107,10 @@ impl FeatureType {
             let is_alike = |own: &String| letters(own) == letters(name) && !names.contains(own);
             let found = old.index_of(name).or_else(|| old.attributes.iter().position(|own| is_alike(&own.name)));
             let Some(index) = found else {
-                context.warn(&format!("the layer \"{}\" has no column \"{name}\"", old.name), 0);
+                // The layers that a pattern takes are expected to differ.
+                if !self.is_merging() {
+                    context.warn(&format!("the layer \"{}\" has no column \"{name}\"", old.name), 0);
+                }
                 continue;
             };
             let mut attribute = old.attributes[index].clone();

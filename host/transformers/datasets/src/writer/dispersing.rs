@@ -23,6 +23,8 @@ const DATASET: &str = "\0dataset";
 pub(crate) struct Dispersing {
     pub context: Context,
     settings: Arc<Writer>,
+    /// Empty until the first feature has named it.
+    dataset: String,
     way: Way,
 }
 
@@ -46,18 +48,18 @@ impl Dispersing {
             let (by, inputs) = ([AttributePath::parse(DATASET)], settings.layer_settings().len());
             let features = Box::new(Grouping::new(&context.session, &context.memory, &by, inputs));
             Way::Several { features, schemas: Vec::new() }
-        } else if settings.publish_early {
+        } else if settings.publish_early || settings.dataset_of_first.is_some() {
             context.locate(&settings.dataset.0)?;
             Way::Later { inputs: Vec::new(), tables: Spool::within(&context.memory) }
         } else {
             Way::One(Box::new(Writing::start(&settings, context, &settings.dataset.0)?))
         };
-        Ok(Self { context: context.clone(), settings, way })
+        Ok(Self { context: context.clone(), dataset: settings.dataset.0.clone(), settings, way })
     }
 
     /// The dataset, or the folder of the datasets.
     pub fn path(&self) -> Result<PathBuf> {
-        self.context.locate(&self.settings.dataset.0)
+        self.context.locate(&self.dataset)
     }
 
     pub fn write(&mut self, input: usize, mut table: Table) -> Result<()> {
@@ -65,6 +67,18 @@ impl Dispersing {
             (Way::Several { features, schemas }, Some(name)) => (features, schemas, name),
             (Way::One(writing), _) => return writing.write(input, table),
             (Way::Later { inputs, tables }, _) => {
+                let is_first = self.dataset.is_empty() && input != SCHEMAS && table.rows() > 0;
+                if let Some(name) = self.settings.dataset_of_first.as_ref().filter(|_| is_first) {
+                    let names = name.evaluate(&RowOrigin::slice(&table, 0..1), &self.context.session)?;
+                    self.dataset = as_text(&names.cells()?.get(0)).into_owned();
+                    if self.dataset.is_empty() {
+                        return Err(RowOrigin::place_in(
+                            &table,
+                            Error::data("the name of the dataset is empty"),
+                            Some(0),
+                        ));
+                    }
+                }
                 tables.push(table)?;
                 inputs.resize(tables.entries().len(), input);
                 return Ok(());
@@ -96,7 +110,7 @@ impl Dispersing {
 
     /// Finishes the datasets, and has them published. Gives each layer with the number of its rows.
     pub fn complete(self) -> Result<Vec<(String, u64)>> {
-        let Self { context, settings, way } = self;
+        let Self { context, settings, dataset, way } = self;
         let mut layers = Vec::new();
         let mut complete = |writing: Writing| {
             let path = writing.path.clone();
@@ -106,8 +120,11 @@ impl Dispersing {
         };
         match way {
             Way::One(writing) => complete(*writing)?,
+            Way::Later { .. } if dataset.is_empty() && settings.dataset_of_first.is_some() => {
+                context.warn("no feature came, so nothing is written", 0);
+            }
             Way::Later { inputs, tables } => {
-                let mut writing = Writing::start(&settings, &context, &settings.dataset.0)?;
+                let mut writing = Writing::start(&settings, &context, &dataset)?;
                 inputs.into_iter().zip(tables.tables()).try_for_each(|(input, table)| writing.write(input, table?))?;
                 complete(writing)?;
             }
