@@ -71,7 +71,9 @@ impl Published {
         }
         within.pop();
 
-        let is_lacking = is_circular || parameter.default.is_empty() && !parameter.is_optional;
+        // Only FME can decrypt a password, so it is a value that the run must be given, like one without a default.
+        let is_hidden = self.is_checking && parameter.default.starts_with("fme_decrypt");
+        let is_lacking = is_circular || is_hidden || parameter.default.is_empty() && !parameter.is_optional;
         let stand_in = || self.is_checking.then(|| words::encode(&parameter.stand_in()));
         let default = if is_lacking { stand_in() } else { Some(parameter.default.clone()) };
         let given = self.take_given(&parameter);
