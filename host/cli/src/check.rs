@@ -39,7 +39,10 @@ pub fn run(common: &CommonArguments, Arguments { job, macros, json }: &Arguments
     if *json {
         terminal::print(&[format!("{:#}", check_json(&mistakes))])?;
     } else if mistakes.is_empty() {
-        terminal::say(&format!("{}: no mistakes", job.display()));
+        let needed = JobFile::needed_parameters(job, macros)?;
+        let options = String::from_iter(needed.iter().map(|name| format!(" --{name} VALUE")));
+        let advice = if needed.is_empty() { "" } else { "; a run needs" };
+        terminal::say(&format!("{}: no mistakes{advice}{options}", job.display()));
     }
     if mistakes.is_empty() { Ok(()) } else { Err(mistakes_as_one(&mistakes)) }
 }

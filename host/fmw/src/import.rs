@@ -52,6 +52,8 @@ pub struct Imported {
     pub file: PathBuf,
     /// The values for the document's parameters.
     pub given: Vec<(String, String)>,
+    /// The parameters in use that a run must be given.
+    pub needed: Vec<String>,
     pub gaps: Vec<Finding>,
     pub origins: Vec<Origin>,
 }
@@ -127,5 +129,12 @@ pub fn import(Request { path, given, purpose, spec_of }: Request<'_>) -> Result<
     if let Some(mut template) = template.filter(|_| purpose == Purpose::Run && gaps.is_empty()) {
         template.unpack()?;
     }
-    Ok(Imported { document: table(entries, &root.place), file, given: published.given, gaps, origins })
+    Ok(Imported {
+        document: table(entries, &root.place),
+        file,
+        given: published.given,
+        needed: published.needed,
+        gaps,
+        origins,
+    })
 }

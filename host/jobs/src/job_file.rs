@@ -10,6 +10,7 @@ use geoferry_engine::{Conversion, Counts, RejectsFile, after_publishing};
 use geoferry_formats::{LossPolicy, Mode, Session};
 use geoferry_graph::{Environment, Graph, Located};
 
+use crate::arguments::ModeName;
 use crate::exchange::{Exchange, SUMMARY};
 use crate::log_file::{Ending, LogFile};
 use crate::mapping::MappingJob;
@@ -25,6 +26,11 @@ enum Kind {
 impl Kind {
     fn load(arguments: &RunArguments, outside: Outside) -> Result<Self> {
         let job = &arguments.job;
+        // Whoever asks for one of these counts on it that nothing is overwritten.
+        if is_fme_workspace(job) && arguments.mode.is_some_and(|mode| !matches!(mode, ModeName::Replace)) {
+            let message = "an FME workspace says itself whether each writer overwrites, so --mode cannot keep a target";
+            return Err(Error::usage(format!("{message}; `geoferry import` gives one whose `mode` you can change")));
+        }
         if is_fme_workspace(job) || job.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml")) {
             Workspace::load(job, outside).map(Self::Workspace)
         } else {
@@ -170,7 +176,7 @@ impl JobFile {
     }
 
     fn mode(&self) -> Mode {
-        self.arguments.mode.into()
+        self.arguments.mode.unwrap_or_default().into()
     }
 }
 

@@ -72,7 +72,7 @@ impl MappingJob {
         let (readers, writers) = (readers?, writers?);
         parties::check_distinct(&readers, &writers)?;
         let correlations = correlations::of(directives, &readers, &writers)?;
-        let outputs = writers::outputs(&writers, catalogue, session, self.arguments.mode.into())?;
+        let outputs = writers::outputs(&writers, catalogue, session, self.arguments.mode.unwrap_or_default().into())?;
         let inputs = readers.iter().map(|reader| readers::input(reader, catalogue, session)).collect::<Result<_>>()?;
         directives.check_unused(session)?;
         let datasets = readers.iter().chain(&writers).map(Party::datasets).collect::<Result<Vec<_>>>()?.concat();

@@ -27,9 +27,9 @@ pub struct RunArguments {
     #[arg(long)]
     pub(crate) allow_scripts: bool,
 
-    /// What to do if a target exists, where the job does not say
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub(crate) mode: ModeName,
+    /// What to do if a target exists, where the job does not say [default: create]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub(crate) mode: Option<ModeName>,
 
     /// Go on, and count it, where a value would change or a row would go
     #[arg(long)]

@@ -19,6 +19,8 @@ pub(crate) struct Published {
     pub scope: Scope,
     /// The command line's values, with what a choice stores in place of what it shows.
     pub given: Vec<(String, String)>,
+    /// Those in use that have no value of their own. It is complete after [`Published::declarations`].
+    pub needed: Vec<String>,
     /// Each after those that its default uses.
     settled: Vec<Settled>,
     place: Place,
@@ -36,8 +38,9 @@ struct Settled {
 impl Published {
     /// While checking, a parameter that lacks a value gets one, so that no node goes unchecked.
     pub fn of(root: &Element, file: &Path, given: &[(String, String)], is_checking: bool) -> Self {
-        let (scope, settled) = Default::default();
-        let mut published = Self { scope, given: given.to_vec(), settled, place: root.place.clone(), is_checking };
+        let (scope, needed, settled) = Default::default();
+        let mut published =
+            Self { scope, given: given.to_vec(), needed, settled, place: root.place.clone(), is_checking };
         for (name, value) in predefined::values(file) {
             published.scope.define(&name, Binding::Text(words::encode(&value)));
         }
@@ -77,6 +80,7 @@ impl Published {
         let stand_in = || self.is_checking.then(|| words::encode(&parameter.stand_in()));
         let default = if is_lacking { stand_in() } else { Some(parameter.default.clone()) };
         let given = self.take_given(&parameter);
+        self.needed.extend((is_lacking && given.is_none()).then(|| name.clone()));
         let binding = match (parameter.script(), &given, &default) {
             (Some(gap), ..) => Binding::Refused(gap),
             (None, Some(text), _) if is_expression(text) || text.contains("$(") => Binding::Opaque(
@@ -119,6 +123,7 @@ impl Published {
                 self.settle(Parameter::undeclared(name, &self.place), &mut HashMap::new(), &mut Vec::new());
             }
         }
+        self.needed.retain(|name| used.contains(name));
         let (mut entries, mut left_out) = (Vec::new(), HashSet::new());
         for settled in &self.settled {
             let Settled { parameter: Parameter { name, kind, place, .. }, default, is_given } = settled;

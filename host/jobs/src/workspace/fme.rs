@@ -11,6 +11,7 @@ use geoferry_graph::{Place, Setting};
 
 use super::builder::NOTHING_TO_RUN;
 use super::{Outside, Workspace, types};
+use crate::JobFile;
 
 /// What the translation knows beside the document.
 pub(super) struct Translated {
@@ -40,9 +41,16 @@ pub(crate) fn imported(path: &Path, given: &[(String, String)], formats: &Catalo
     if gaps.is_empty() { Ok(document) } else { Err(gaps.iter().map(Finding::error).collect()) }
 }
 
+impl JobFile {
+    /// The parameters of an FME workspace that have no default, or one that only FME can decrypt.
+    pub fn needed_parameters(job: &Path, given: &[(String, String)]) -> Result<Vec<String>> {
+        if is_of_fme(job) { Ok(translate(job, given, Purpose::Check)?.needed) } else { Ok(Vec::new()) }
+    }
+}
+
 impl Workspace {
     pub(super) fn load_from_fme(path: &Path, outside: Outside, purpose: Purpose) -> Result<Self> {
-        let Imported { document, file, given, gaps, origins } = translate(path, &outside.given, purpose)?;
+        let Imported { document, file, given, gaps, origins, .. } = translate(path, &outside.given, purpose)?;
         let translated = Translated { purpose, gaps, origins, place: document.place.clone() };
         Self::of(document, &file, Outside { given, ..outside }, Some(translated))
     }

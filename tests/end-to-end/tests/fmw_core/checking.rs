@@ -89,3 +89,12 @@ fn a_workspace_that_another_runs_is_checked_too() {
     scratch.write("child.fmw", running(with_unknown(&["Zapper"]), "job.fmw"));
     scratch.geoferry(&["check", "job.fmw"]).exits(3).says("runner/Zapper: not supported");
 }
+
+#[test]
+fn a_mode_that_would_keep_a_target_is_refused_rather_than_ignored() {
+    let scratch = with_towns();
+    for mode in ["create", "append"] {
+        scratch.run_fmw(&frame().link("towns", "out"), &["--mode", mode]).exits(2).says("--mode cannot keep a target");
+    }
+    assert!(!scratch.exists("result"));
+}

@@ -69,7 +69,7 @@ fn what_only_fme_could_tell_is_a_gap_until_it_is_given() {
     scratch.check_fmw(&setting("$(FME_HOME)")).exits(3).says("set: not supported: the macro FME_HOME");
     assert_eq!(result_of(&setting("$(FME_HOME)"), &["--FME_HOME", "here"], "v"), "here");
     let secret = setting("$(WORD)").gui_parameter("GUI PASSWORD WORD Word:", "fme_decrypt(AAAA)");
-    scratch.check_fmw(&secret).succeeds();
+    scratch.check_fmw(&secret).succeeds().says("a run needs --WORD VALUE");
     scratch.run_fmw(&secret, &[]).exits(1).says("an encrypted password").says("--WORD VALUE");
     assert_eq!(result_of(&secret, &["--WORD", "open"], "v"), "open");
 }
