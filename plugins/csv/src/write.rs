@@ -91,10 +91,13 @@ impl CsvWriter {
             None => {
                 let (layout, names) = Layout::new(layer, &self.target, &self.context)?;
                 if self.context.flag("BOM", false) {
+                    self.check_characters("\u{feff}".as_bytes(), "the byte order mark")?;
                     self.write_text("\u{feff}".as_bytes())?;
                 }
                 if self.context.flag("HEADER", true) {
-                    self.write_encoded(&encode::header(&layout, &names), 0)?;
+                    let header = encode::header(&layout, &names);
+                    self.check_characters(&header.text, "the header")?;
+                    self.write_encoded(&header, 0)?;
                 }
                 layout
             }
@@ -110,8 +113,15 @@ impl CsvWriter {
     fn write_oldest(&mut self) -> Result<()> {
         let Some((table, encoded)) = self.tasks.pop()? else { return Ok(()) };
         let mut written = 0;
-        for lost in &encoded.lost_geometries {
-            let loss = Loss::of_geometry(lost.what).with_remedy("write a new CSV file, with its geometry as WKT");
+        for lost in &encoded.losses {
+            // The row has been left out already.
+            if lost.text.start < written {
+                continue;
+            }
+            let loss = match lost.attribute.map(|index| &table.layer().attributes[index].name) {
+                Some(column) => Loss::of_value(column, &lost.what).with_remedy("write UTF-8"),
+                None => Loss::of_geometry(&lost.what).with_remedy("write a new CSV file, with its geometry as WKT"),
+            };
             if self.context.report_loss(&table, lost.row, loss)? == Verdict::LeaveRowOut {
                 self.write_text(&encoded.text[written..lost.text.start])?;
                 written = lost.text.end;
@@ -134,7 +144,12 @@ impl CsvWriter {
     }
 
     fn write_text(&mut self, text: &[u8]) -> Result<()> {
-        let written = self.charset.encoded(text).and_then(|bytes| self.file.write_all(&bytes).map_err(Error::io));
-        written.map_err(|error| error.in_file(&self.target.published_path))
+        let written = self.file.write_all(&self.charset.encoded(text));
+        written.map_err(|error| Error::io(error).in_file(&self.target.published_path))
+    }
+
+    fn check_characters(&self, text: &[u8], place: &str) -> Result<()> {
+        let error = |lack| Error::data(format!("{lack}, which is in {place}; write UTF-8"));
+        self.charset.lack_in(text).map_or(Ok(()), |lack| Err(error(lack).in_file(&self.target.published_path)))
     }
 }

@@ -88,6 +88,12 @@ pub(super) fn set_crs(node: &mut Table, crs: &str) {
     }
 }
 
+/// A file of these formats has an extension. A name without one is a folder, whether that exists or not.
+fn names_a_folder(format: &str, dataset: &str) -> bool {
+    let last = dataset.rsplit(['/', '\\']).next().unwrap_or_default();
+    is_among(format, "GML OGCKML GEOJSON OGCGEOPACKAGE XLSX") && !dataset.is_empty() && !last.contains('.')
+}
+
 /// A node of ours, of which one of FME's writers may need several.
 struct Part {
     common: Table,
@@ -127,6 +133,9 @@ impl Job<'_> {
         for element in types {
             let own = FeatureType::of(element, &options);
             let translated = writing(format, place, &options, &own).and_then(|mut writing| {
+                if fan_out.is_null() && names_a_folder(format.0, &connection::present(place, self.macros)) {
+                    writing.node.set("folder", true);
+                }
                 let schemas = self.make_dynamic(element, &options, &mut writing)?;
                 let is_set = |name: &&str| self.mentions.by_a_transformer(name) && !is_among(name, writing.accepts);
                 let is_no_column = |name: &&str| own.columns.iter().all(|column| column.name != *name);

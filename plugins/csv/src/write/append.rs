@@ -69,6 +69,7 @@ pub fn continue_file(target: &Target, layer: &Layer, context: &Context, staged: 
         separator: sheet.header.dialect.separator,
         line_end,
         quotes: Quotes::chosen(context),
+        charset: Charset::Standard(UTF_8),
         decimal: if schema.marks.contains(&Some(Decimal::Comma)) { Decimal::Comma } else { Decimal::Point },
         guards_formulas: context.flag("GUARD_FORMULAS", false),
         loses_crs: geometry.is_some() && !is_lon_lat,

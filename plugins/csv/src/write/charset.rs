@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use geoferry_plugin::{Context, Error, Result};
+use geoferry_plugin::{Context, Result};
 use oem_cp::code_table::ENCODING_TABLE_CP_MAP;
 
 use crate::settings;
@@ -23,15 +23,30 @@ impl Charset {
         page.map_or_else(|| settings::encoding(context).map(Self::Standard), |page| Ok(Self::Dos(page)))
     }
 
-    pub fn encoded(self, utf8: &[u8]) -> Result<Cow<'_, [u8]>> {
+    /// A character that it lacks becomes a question mark.
+    pub fn encoded(self, utf8: &[u8]) -> Cow<'_, [u8]> {
         if self == Self::Standard(UTF_8) {
-            return Ok(utf8.into());
+            return utf8.into();
         }
-        let text = str::from_utf8(utf8).map_err(Error::bug)?;
-        self.whole(text).map(Cow::Owned).ok_or_else(|| {
-            let lacking = text.chars().find(|own| self.whole(own.encode_utf8(&mut [0; 4])).is_none());
-            Error::data(format!("the encoding has no character {:?}; write UTF-8", lacking.unwrap_or_default()))
+        let text = String::from_utf8_lossy(utf8);
+        let with_marks = || self.whole(&text.replace(|own| !self.has(own), "?"));
+        self.whole(&text).or_else(with_marks).unwrap_or_default().into()
+    }
+
+    /// Says which character of the text it lacks, if any.
+    pub fn lack_in(self, utf8: &[u8]) -> Option<String> {
+        if self == Self::Standard(UTF_8) || utf8.is_ascii() {
+            return None;
+        }
+        let lacking = String::from_utf8_lossy(utf8).chars().find(|own| !self.has(*own))?;
+        Some(match self {
+            Self::Standard(own) => format!("{} has no character {lacking:?}", own.name()),
+            Self::Dos(page) => format!("ibm{page} has no character {lacking:?}"),
         })
+    }
+
+    fn has(self, character: char) -> bool {
+        character.is_ascii() || self.whole(character.encode_utf8(&mut [0; 4])).is_some()
     }
 
     /// `None` if it lacks a character.

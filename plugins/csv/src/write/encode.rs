@@ -9,19 +9,21 @@ use geoferry_tabular::{DISAGREES, Decimal, Slot, point_of, stated_ordinate};
 use super::layout::{Layout, Quotes};
 use crate::settings::USUAL_SEPARATORS;
 
-/// A row that was written without all of its geometry.
-pub struct LostGeometry {
+/// A row that was written without all of its geometry, or of its characters.
+pub struct Lost {
     pub row: usize,
     /// The row's place in the text.
     pub text: Range<usize>,
-    pub what: &'static str,
+    pub what: String,
+    /// `None` for the geometry.
+    pub attribute: Option<usize>,
 }
 
 /// Some lines of the file, and what was adapted in them.
 #[derive(Default)]
 pub struct Encoded {
     pub text: Vec<u8>,
-    pub lost_geometries: Vec<LostGeometry>,
+    pub losses: Vec<Lost>,
     pub byte_values: u64,
     pub nested_values: u64,
     pub guarded_values: u64,
@@ -62,7 +64,7 @@ pub fn rows(layout: &Layout, table: &Table, rows: Range<usize>, buffer: Vec<u8>)
                 Slot::Null => {}
             }
         }
-        let Encoded { text, empty_rows, lost_geometries, .. } = &mut encoder.out;
+        let Encoded { text, empty_rows, losses, .. } = &mut encoder.out;
         // Readers skip a row of bare separators.
         if text.len() - start < layout.slots.len().max(1) {
             match null_column.filter(|_| layout.quotes == Quotes::Usual) {
@@ -71,7 +73,12 @@ pub fn rows(layout: &Layout, table: &Table, rows: Range<usize>, buffer: Vec<u8>)
             }
         }
         text.extend_from_slice(layout.line_end);
-        lost_geometries.extend(lost.map(|what| LostGeometry { row, text: start..text.len(), what }));
+        let lacking = layout.charset.lack_in(&text[start..]).map(|what| {
+            let has_it = |cells: &Cells<'_>| layout.charset.lack_in(cells.get(row).to_string().as_bytes()).is_some();
+            (what, cells.iter().position(has_it))
+        });
+        let lost = lost.map(|what| (what.to_owned(), None)).into_iter().chain(lacking);
+        losses.extend(lost.map(|(what, attribute)| Lost { row, text: start..text.len(), what, attribute }));
     }
     Ok(encoder.out)
 }

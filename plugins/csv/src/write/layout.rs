@@ -4,6 +4,7 @@ use geoferry_plugin::{Context, Layer, Result, Target};
 use geoferry_tabular::settings::{decimal, is_set_to};
 use geoferry_tabular::{Decimal, Slot, lay_out, writes_geometry};
 
+use super::charset::Charset;
 use crate::settings::{self, separator_for_extension};
 
 /// Which fields get quotes.
@@ -32,6 +33,7 @@ pub struct Layout {
     pub line_end: &'static [u8],
     pub decimal: Decimal,
     pub quotes: Quotes,
+    pub charset: Charset,
     pub guards_formulas: bool,
     /// Geometry is written, and nothing in the file tells its CRS.
     pub loses_crs: bool,
@@ -46,6 +48,7 @@ impl Layout {
             separator: settings::separator(context)?.unwrap_or(separator_for_extension(&target.extension)),
             line_end: if is_set_to(context, "LINE_END", "crlf") { b"\r\n" } else { b"\n" },
             quotes: Quotes::chosen(context),
+            charset: Charset::chosen(context)?,
             decimal: decimal(context).unwrap_or(Decimal::Point),
             guards_formulas: context.flag("GUARD_FORMULAS", false),
             loses_crs: writes_geometry(layer, context),

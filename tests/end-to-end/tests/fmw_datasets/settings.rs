@@ -57,7 +57,10 @@ fn a_csv_file_is_laid_out_as_asked() {
     assert_eq!(written(&["QUOTES=all", "HEADER=no", "LINE_END=crlf"]), "\"\",\"1\"\r\n\" é\",\r\n".as_bytes());
     assert_eq!(written(&["QUOTES=fewest", "ENCODING=ibm437"]), b"a,n\n,1\n \x82,\n");
     assert_eq!(written(&["ENCODING=utf-16be", "BOM=yes"])[..6], *b"\xfe\xff\0a\0,");
-    scratch.geoferry(&["convert", "in.csv", "no.csv", "-w", "ENCODING=koi8-r"]).fails().says("has no character 'é'");
+    let lacking = ["convert", "in.csv", "out.txt", "--to", "csv", "-w", "ENCODING=koi8-r"];
+    scratch.geoferry(&lacking).fails().says("row 2").says("column \"a\"").says("KOI8-R has no character 'é'");
+    scratch.geoferry(&[&lacking[..], &["--allow-loss"]].concat()).succeeds();
+    assert!(scratch.read("out.txt").contains(" ?"));
 }
 
 #[test]

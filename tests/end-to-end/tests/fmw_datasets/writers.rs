@@ -79,6 +79,16 @@ fn the_writers_coordinate_system_is_reprojected_to_or_assumed() {
 }
 
 #[test]
+fn a_name_without_an_extension_is_a_folder_whether_it_exists_or_not() {
+    let scratch = with_towns();
+    let workspace = towns_into(Fmw::new().writer("W", "GML", "made\\Output", &[]), "list", &NAME, &[]);
+    for _ in 0..2 {
+        scratch.run_fmw(&workspace, &[]).succeeds();
+        assert_eq!(scratch.gdal_read("made/Output/list.gml")[0].rows.len(), 3);
+    }
+}
+
+#[test]
 fn one_file_is_written_into_an_archive() {
     let scratch = with_towns();
     let workspace = towns_into(Fmw::new().writer("W", "OGCGEOPACKAGE", "out.zip\\map.gpkg", &[]), "one", &NAME, &[]);

@@ -195,7 +195,8 @@ fn lay_out(options: &Options<'_>, writing: &mut Writing, layout: &Layout) -> Out
     if layout.has_header && layout.quotes_all[0] != layout.quotes_all[1] {
         return Err(options.gap("quotes around all names or all values, but not both"));
     }
-    if !layout.replaces && !(layout.has_header && encoding.is_none_or(|own| own == "UTF-8")) {
+    let can_append = layout.has_header && encoding.is_none_or(|own| own == "UTF-8");
+    if !layout.replaces && !can_append {
         return Err(options.gap("appending without field names, or in another encoding than UTF-8"));
     }
     writing.settings.set("ENCODING", encoding.filter(|own| *own != "UTF-8"));

@@ -28,6 +28,6 @@ fn set(feature: &mut Feature, name: &str, value: Value<'_>) {
             members.into_iter().for_each(|(key, own)| set(feature, &format!("{name}.{key}"), own))
         }
         Value::Missing => {}
-        other => drop(feature.set(name, other.into_owned())),
+        other => feature.set(name, other.into_owned()),
     }
 }
