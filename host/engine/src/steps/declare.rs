@@ -171,7 +171,9 @@ impl Declare {
         }
         if changed > 0 && !self.is_exact() {
             let (layer, name, kind) = (&table.layer().name, &own.name, fit::described(&limits));
-            let text = format!("layer \"{layer}\", \"{name}\": values that are no {kind} became the nearest, or null");
+            let text = format!(
+                "layer \"{layer}\", \"{name}\": values that do not fit ({kind}) were cut, rounded or made null"
+            );
             self.session.warn(&text, changed);
         }
         Ok((attribute, builder.finish()?))

@@ -60,7 +60,9 @@ impl Layout {
             Some(b'{') => members(json)?,
             Some(b'[') => (0..).map(|index| format!("attribute{index}")).zip(elements(json)?).collect(),
             _ => {
-                return Err(Error::data("a row must be an object or an array; -r QUERY=... says which values are rows"));
+                return Err(Error::data(
+                    "a row must be an object or an array; -r QUERY=... says which values are rows",
+                ));
             }
         };
         let mut row = Row::default();

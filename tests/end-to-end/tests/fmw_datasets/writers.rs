@@ -59,7 +59,7 @@ fn values_that_do_not_fit_are_converted_with_a_warning() {
     scratch
         .run_fmw(&workspace, &[])
         .succeeds()
-        .says("\"name\": values that are no text of at most 4")
+        .says("\"name\": values that do not fit (text of at most 4)")
         .says("\"n\": values");
     scratch.geoferry(&["convert", "out.shp", "back.csv", "-w", "GEOMETRY=none"]).succeeds();
     assert_eq!(scratch.read("back.csv"), "name,n,share\nLong,7,0.13\nB,,1.0\n");

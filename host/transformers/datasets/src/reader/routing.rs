@@ -191,7 +191,8 @@ impl State for Routing {
         for (index, (port, own)) in settings.feature_types.0.iter().enumerate() {
             let name = own.layer.as_ref().unwrap_or(port);
             if !progress.met.contains(&index) && settings.wants(name) && settings.max_features.is_none() {
-                context.warn(&format!("the dataset has no layer for the feature type \"{name}\""), 0);
+                let advice = "layers of other names are not read, and `geoferry info` lists them";
+                context.warn(&format!("the dataset has no layer for the feature type \"{name}\"; {advice}"), 0);
             }
         }
         Ok(())
