@@ -30,7 +30,7 @@ fn declared_columns_get_their_types_and_make_points() {
         [("code", "varchar(2)"), ("x", "x_coordinate"), ("y", "y_coordinate"), ("n", "uint8"), ("gone", "string")];
     let workspace = Fmw::new().reader("R", "CSV2", "in.csv", &CSV).source("CSV", "R", &columns, &[]);
     let run = scratch.run_fmw(&shown(workspace.set("CSV", "READ_SELECT_ATTRS", "true"), "CSV"), &[]).succeeds();
-    run.says("values that are no uint8").says("has no column \"gone\"");
+    run.says("values that do not fit (uint8)").says("has no column \"gone\"");
     assert_eq!(
         scratch.read("out.csv"),
         "WKT,code,x,y,n\n\"POINT (7.5 47)\",007,7.5,47.0,12\n\"POINT (8 46)\",1.50,8.0,46.0,\n"
