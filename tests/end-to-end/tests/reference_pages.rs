@@ -10,11 +10,15 @@ fn assert_current(page: &str, generated: &str) {
     let path = project_root().join("docs").join(page);
     let committed = fs::read_to_string(&path).expect("a page in UTF-8");
     let (written, _) = committed.split_once(MARKER).expect("a marker");
-    let fresh = format!("{written}{MARKER}\n{}\n", generated.trim());
+    assert_page_is(page, &format!("{written}{MARKER}\n{}\n", generated.trim()));
+}
+
+fn assert_page_is(page: &str, fresh: &str) {
+    let path = project_root().join("docs").join(page);
     if env::var_os("GEOFERRY_UPDATE_DOCS").is_some_and(|value| value == "1") {
         return fs::write(&path, fresh).expect("a writable page");
     }
-    assert!(committed == fresh, "{page} is out of date: run make docs");
+    assert!(fs::read_to_string(path).is_ok_and(|committed| committed == fresh), "{page} is out of date: run make docs");
 }
 
 fn texts(list: &Value) -> Vec<&str> {
@@ -27,7 +31,7 @@ fn section(node: &Value) -> String {
         [] => "none".to_owned(),
         ports => format!("`{}`", ports.join("`, `")),
     };
-    let mut text = format!("### {name}\n\n{}\n\n", texts(&node["help"]).join("\n\n"));
+    let mut text = format!("## {name}\n\n{}\n\n", texts(&node["help"]).join("\n\n"));
     text += &format!("Inputs: {}. Outputs: {}.\n\n", ports("inputs"), ports("outputs"));
     text += "| Setting | Takes | Default | Meaning |\n|---|---|---|---|\n";
     for setting in node["settings"].as_array().unwrap() {
@@ -47,15 +51,21 @@ fn section(node: &Value) -> String {
 #[test]
 fn the_transformer_reference_is_current() {
     let all = Scratch::new().geoferry(&["transformers", "--json"]).succeeds().json();
-    let (mut index, mut sections) = ("| Family | Types |\n|---|---|\n".to_owned(), String::new());
+    let mut index = "| Family | Types |\n|---|---|\n".to_owned();
     for family in all.as_array().unwrap().chunk_by(|one, other| one["family"] == other["family"]) {
         let title = family[0]["family"].as_str().unwrap();
+        let page = format!("transformers/{}.md", title.to_lowercase().replace(',', "").replace(' ', "-"));
         let names = family.iter().map(|node| node["name"].as_str().unwrap());
-        let links = Vec::from_iter(names.map(|name| format!("[{name}](#{})", name.to_lowercase())));
+        let links = Vec::from_iter(names.map(|name| format!("[{name}]({page}#{})", name.to_lowercase())));
         index += &format!("| {title} | {} |\n", links.join(", "));
-        sections += &format!("## {title}\n\n{}", String::from_iter(family.iter().map(section)));
+        // The help is written as for a page in `docs` itself.
+        let sections = String::from_iter(family.iter().map(section)).replace("](", "](../");
+        assert_page_is(
+            &page,
+            &format!("# {title}\n\n{MARKER}\nA family of [transformers](../transformers.md).\n\n{}\n", sections.trim()),
+        );
     }
-    assert_current("transformers.md", &format!("{index}\n{sections}"));
+    assert_current("transformers.md", &index);
 }
 
 #[test]

@@ -132,7 +132,9 @@ fn a_run_may_be_stopped_or_killed_while_a_gdal_driver_writes() {
             let code = signal_when(&scratch, &long, signal, || is_being_written(&scratch.path("out")));
             assert_eq!(code, expected, "{target}, {signal}");
             if signal == "KILL" {
-                assert_eq!(signal_when_stalled(&scratch, &line, "INT"), Some(1), "{target}");
+                // With fewer tables the reader could stall, and be stopped, before the writer has begun and cleared up.
+                let next = format!("{line} -r TABLES=20");
+                assert_eq!(signal_when_stalled(&scratch, &next, "INT"), Some(1), "{target}");
             }
             assert!(contents(&scratch) == before, "{target}, {signal}: {:?}", scratch.files());
         }
