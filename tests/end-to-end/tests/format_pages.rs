@@ -88,7 +88,7 @@ fn committed_settings_tables_are_current() {
     let catalogue = catalogue();
     for (path, page) in pages() {
         let fresh = refreshed(&catalogue, &page);
-        if env::var_os("GEOFERRY_UPDATE_DOCS").is_some_and(|value| value == "1") {
+        if fresh != page && env::var_os("GEOFERRY_UPDATE_DOCS").is_some_and(|value| value == "1") {
             fs::write(&path, &fresh).expect("a writable page");
         }
         let committed = fs::read_to_string(&path).unwrap_or_default();
