@@ -59,7 +59,9 @@ fn the_transformer_reference_is_current() {
         let links = Vec::from_iter(names.map(|name| format!("[{name}]({page}#{})", name.to_lowercase())));
         index += &format!("| {title} | {} |\n", links.join(", "));
         // The help is written as for a page in `docs` itself.
-        let sections = String::from_iter(family.iter().map(section)).replace("](", "](../");
+        let sections = String::from_iter(family.iter().map(section))
+            .replace("](", "](../")
+            .replace("](../#", "](readers-and-writers.md#");
         assert_page_is(
             &page,
             &format!("# {title}\n\n{MARKER}\nA family of [transformers](../transformers.md).\n\n{}\n", sections.trim()),
