@@ -16,7 +16,7 @@ pub(crate) struct Template {
     members: Vec<(PathBuf, usize)>,
 }
 
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 

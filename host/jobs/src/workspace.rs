@@ -65,7 +65,7 @@ fn is_transformer(document: &Setting) -> bool {
 
 impl Workspace {
     pub fn load(path: &Path, outside: Outside) -> Result<Self> {
-        if fme::is_of_fme(path) {
+        if crate::is_fme_workspace(path) {
             let purpose = if outside.is_checking { Purpose::Check } else { Purpose::Run };
             return Self::load_from_fme(path, outside, purpose);
         }

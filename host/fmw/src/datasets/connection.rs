@@ -1,5 +1,6 @@
 //! Where a dataset is: one file, several, or a database.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 use serde_json::Value;
 
 use crate::gap::{Gap, Outcome};
@@ -48,9 +49,7 @@ pub fn postgresql(dataset: &str, option: &dyn Fn(&str) -> Outcome<String>) -> Ou
     Ok(format!("postgresql:///{}?{}", escaped(dataset), Vec::from_iter(parts).join("&")))
 }
 
-fn escaped(text: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
-    text.bytes()
-        .map(|byte| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
-        .collect()
+fn escaped(text: &str) -> PercentEncode<'_> {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    utf8_percent_encode(text, RESERVED)
 }

@@ -8,9 +8,9 @@ use geoferry_dataset_transformers::identity;
 use geoferry_fmw::{Finding, Gap, Purpose};
 use geoferry_graph::Entry;
 
-use super::fme::is_of_fme;
 use super::mistakes::Mistakes;
 use super::{Outside, Workspace};
+use crate::is_fme_workspace;
 
 impl Workspace {
     /// Of those whose path is the same for all features, and whose file is there.
@@ -41,6 +41,6 @@ impl Workspace {
         node.value.get("type")?.read::<String>().ok().filter(|kind| kind == "WorkspaceRunner")?;
         let path = self.parameters.expanded(node.value.get("workspace")?, &mut Mistakes::default());
         let file = self.folder.join(path.read::<String>().ok()?.replace('\\', "/"));
-        (is_of_fme(&file) && file.is_file()).then_some(file)
+        (is_fme_workspace(&file) && file.is_file()).then_some(file)
     }
 }

@@ -11,7 +11,7 @@ use geoferry_graph::{Place, Setting};
 
 use super::builder::NOTHING_TO_RUN;
 use super::{Outside, Workspace, types};
-use crate::JobFile;
+use crate::{JobFile, is_fme_workspace};
 
 /// What the translation knows beside the document.
 pub(super) struct Translated {
@@ -19,14 +19,6 @@ pub(super) struct Translated {
     gaps: Vec<Finding>,
     origins: Vec<Origin>,
     place: Place,
-}
-
-pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
-}
-
-pub(super) fn is_of_fme(path: &Path) -> bool {
-    has_extension(path, &["fmw", "fmwt", "fmx"])
 }
 
 fn translate(path: &Path, given: &[(String, String)], purpose: Purpose) -> Result<Imported> {
@@ -44,7 +36,7 @@ pub(crate) fn imported(path: &Path, given: &[(String, String)], formats: &Catalo
 impl JobFile {
     /// The parameters of an FME workspace that have no default, or one that only FME can decrypt.
     pub fn needed_parameters(job: &Path, given: &[(String, String)]) -> Result<Vec<String>> {
-        if is_of_fme(job) { Ok(translate(job, given, Purpose::Check)?.needed) } else { Ok(Vec::new()) }
+        if is_fme_workspace(job) { Ok(translate(job, given, Purpose::Check)?.needed) } else { Ok(Vec::new()) }
     }
 }
 

@@ -7,11 +7,10 @@ use std::path::{Path, PathBuf};
 
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, ErrorKind, Result};
-use geoferry_fmw::{Finding, Gap, Purpose, SHARED_FOLDERS};
+use geoferry_fmw::{Finding, Gap, Purpose, SHARED_FOLDERS, has_extension};
 use geoferry_graph::Place;
 use serde_json::{Value, json};
 
-use super::fme::has_extension;
 use super::{Outside, Workspace};
 use crate::JobFile;
 
@@ -41,7 +40,7 @@ fn workspaces_in(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
     for entry in entries {
         if entry.file_type().map_err(failed)?.is_dir() {
             workspaces_in(&entry.path(), files)?;
-        } else if has_extension(&entry.path(), &["fmw"]) && entry.path().is_file() {
+        } else if has_extension(&entry.path(), "fmw") && entry.path().is_file() {
             files.push(entry.path());
         }
     }
