@@ -18,7 +18,7 @@ EVERYTHING := --release --workspace
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build host headers plugin-gpx $(RUST_PLUGINS:%=plugin-%) demo test test-full lint check-windows header docs \
+.PHONY: build assemble host headers plugin-gpx $(RUST_PLUGINS:%=plugin-%) demo test test-full lint check-windows header docs \
 	fuzz bench bench-features bench-transformers bench-postgis install uninstall package clean help build-tools test-tools
 
 place-plugin = scripts/place --as dist/formats/$(1).$(SO) "$(RELEASE)/libgeoferry_$(1).$(SO)" && $(call place-text,$(1))
@@ -27,9 +27,11 @@ place-text = scripts/place dist/formats $(wildcard plugins/$(1)/*.db plugins/$(1
 # --examples makes cargo count the tests' dependencies when it chooses features, so `make test` reuses this build.
 build: build-tools ## Build everything into dist/
 	cargo build $(EVERYTHING) --lib --bins --examples
+	@$(MAKE) --no-print-directory assemble plugin-gpx
+
+assemble: headers
 	@scripts/place dist "$(RELEASE)/geoferry" "$(RELEASE)/libgeoferry.$(SO)"
 	@$(foreach plugin,$(RUST_PLUGINS),$(call place-plugin,$(plugin)) &&) true
-	@$(MAKE) --no-print-directory plugin-gpx
 
 demo: build ## Build, then convert and describe an example
 	@mkdir -p "$(TARGET)/demo" && rm -f "$(TARGET)/demo/cities.gpkg"
