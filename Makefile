@@ -12,6 +12,7 @@ SO := $(if $(filter Darwin,$(shell uname -s)),dylib,so)
 export PATH := $(PATH):$(CURDIR)/.tools/build/bin:$(CURDIR)/.tools/gdal/bin
 EXPAT := $(CURDIR)/.tools/expat
 WITH_EXPAT = $$(test ! -d "$(EXPAT)" || echo scripts/with-expat)
+PYTHON_TOOLS := .tools/python-tests/bin
 
 # Cargo recompiles a dependency, PROJ included, whenever the selected packages ask for other features of it.
 EVERYTHING := --release --workspace
@@ -19,7 +20,7 @@ EVERYTHING := --release --workspace
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: build assemble host headers plugin-gpx $(RUST_PLUGINS:%=plugin-%) demo test test-full lint check-windows header docs \
-	fuzz bench bench-features bench-transformers bench-postgis install uninstall package clean help build-tools test-tools
+	fuzz bench bench-features bench-transformers bench-postgis install uninstall package wheel clean help build-tools test-tools
 
 place-plugin = scripts/place --as dist/formats/$(1).$(SO) "$(RELEASE)/libgeoferry_$(1).$(SO)" && $(call place-text,$(1))
 place-text = scripts/place dist/formats $(wildcard plugins/$(1)/*.db plugins/$(1)/*.fmf)
@@ -41,10 +42,12 @@ demo: build ## Build, then convert and describe an example
 
 test: test-tools build ## Build, then run the tests
 	$(WITH_EXPAT) cargo test $(EVERYTHING) --no-fail-fast
+	$(WITH_EXPAT) $(PYTHON_TOOLS)/python -m pytest --ignore-glob='*/slow'
 
 test-full: test-tools build ## Build, then run the tests and the slow ones
-	@scripts/provide chromium
+	@scripts/provide chromium java pyspark
 	$(WITH_EXPAT) cargo test $(EVERYTHING) --no-fail-fast --features geoferry-end-to-end/slow
+	$(WITH_EXPAT) $(PYTHON_TOOLS)/python -m pytest
 	@$(MAKE) --no-print-directory fuzz SECONDS_EACH=20
 
 fuzz: test-tools build ## Fuzz each parser for SECONDS_EACH (600)
@@ -66,12 +69,13 @@ bench-postgis: test-tools build ## Time a load of a million polygons into PostGI
 	tests/bench/postgis/run
 
 lint: build-tools ## Check the Rust, the C and the Python, with warnings as errors
-	@scripts/provide rustfmt clippy ruff
+	@scripts/provide rustfmt clippy ruff python-tests pyspark
 	cargo fmt --all --check
 	cargo clippy $(EVERYTHING) --all-targets --features geoferry-end-to-end/slow,geoferry-fuzz/driver -- -D warnings
 	$(WITH_EXPAT) scripts/lint-c
 	.tools/ruff/bin/ruff format --check
 	.tools/ruff/bin/ruff check
+	$(PYTHON_TOOLS)/python -m mypy
 
 check-windows: ## Type-check the plugin API and the loader for Windows (needs rustup's target, or micromamba)
 	scripts/check-windows $(WINDOWS_CRATES:%=-p geoferry-%)
@@ -107,6 +111,10 @@ uninstall: ## Remove what `make install` installed
 package: build ## Make a tarball in target/package that works wherever it is unpacked
 	scripts/package "$(TARGET)/package"
 
+wheel: build ## Make a Python wheel in target/wheel
+	@scripts/provide python-tests
+	GEOFERRY_PREBUILT=1 $(PYTHON_TOOLS)/python -m hatchling build --target wheel --directory "$(TARGET)/wheel"
+
 clean: ## Remove what was built, PROJ included
 	cargo clean
 	rm -rf dist
@@ -121,4 +129,5 @@ build-tools:
 	@scripts/provide cmake sqlite3 pkg-config expat
 
 test-tools:
-	@scripts/provide cmake sqlite3 pkg-config expat gdal postgis openssl parquet-peers geos-peers $(if $(filter Linux,$(shell uname -s)),valgrind)
+	@scripts/provide cmake sqlite3 pkg-config expat gdal postgis openssl parquet-peers geos-peers python-tests \
+		$(if $(filter Linux,$(shell uname -s)),valgrind)
