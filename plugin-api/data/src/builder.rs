@@ -2,6 +2,8 @@
 
 mod store;
 
+use std::ops::RangeInclusive;
+
 use arrow_array::Int16Array;
 use arrow_buffer::{BooleanBuffer, NullBufferBuilder};
 
@@ -99,6 +101,20 @@ impl ColumnBuilder {
         Ok(())
     }
 
+    /// Adds several. If one does not fit, those before it stay.
+    #[inline(always)]
+    pub fn push_reals(&mut self, reals: &[f64]) -> Result<(), Mismatch> {
+        match &mut self.store {
+            Store::Real64(values) => values.extend_from_slice(reals),
+            Store::Integer { values, range, .. } if are_small_integers_in(reals, range) => {
+                values.extend(reals.iter().map(|real| nearest_small_integer(*real)));
+            }
+            _ => return reals.iter().try_for_each(|real| self.push(&Value::Real(*real))),
+        }
+        self.nulls.append_n_non_nulls(reals.len());
+        Ok(())
+    }
+
     #[inline(always)]
     pub fn push_date(&mut self, date: Date) -> Result<(), Mismatch> {
         let Store::Date(days) = &mut self.store else { return self.push(&Value::Date(date)) };
@@ -121,6 +137,20 @@ impl ColumnBuilder {
     pub fn push_utf8(&mut self, text: &[u8]) -> Result<(), Mismatch> {
         let Store::Text(texts) = &mut self.store else { return Err(Mismatch) };
         texts.push_with(|out| out.extend_from_slice(text));
+        self.nulls.append_non_null();
+        Ok(())
+    }
+
+    /// As [`ColumnBuilder::push_utf8`] of the first `length` bytes. It is quicker where more bytes follow a short text.
+    #[inline(always)]
+    pub fn push_utf8_prefix(&mut self, text: &[u8], length: usize) -> Result<(), Mismatch> {
+        let (Store::Text(texts), Some(block), ..=32) = (&mut self.store, text.first_chunk::<32>(), length) else {
+            return self.push_utf8(&text[..length]);
+        };
+        texts.push_with(|out| {
+            out.extend_from_slice(block);
+            out.truncate(out.len() - block.len() + length);
+        });
         self.nulls.append_non_null();
         Ok(())
     }
@@ -159,5 +189,36 @@ impl ColumnBuilder {
     /// Finishes each of the builders.
     pub fn finish_all(builders: Vec<Self>) -> Result<Vec<Column>> {
         builders.into_iter().map(Self::finish).collect()
+    }
+}
+
+/// Added to a real below 2^51, this leaves the nearest integer in the low bits. Unlike `as`, that can be vectorised.
+const SHIFT: f64 = (3_u64 << 51) as f64;
+
+#[inline(always)]
+fn nearest_small_integer(real: f64) -> i64 {
+    ((real + SHIFT).to_bits() as i64).wrapping_sub(SHIFT.to_bits() as i64)
+}
+
+#[inline(always)]
+fn are_small_integers_in(reals: &[f64], range: &RangeInclusive<i64>) -> bool {
+    let (least, greatest) = ((*range.start() as f64).max(-1e15), (*range.end() as f64).min(1e15));
+    let fits = |real: f64| ((real + SHIFT - SHIFT).to_bits() == real.to_bits()) & (least <= real) & (real <= greatest);
+    reals.iter().fold(true, |all, real| all & fits(*real))
+}
+
+#[cfg(test)]
+#[test]
+fn several_reals_are_taken_as_each_alone_would_be() {
+    use arrow_schema::DataType;
+
+    let reals = [0.0, -0.0, 1.0, -128.0, 255.0, 0.5, 2e9, 3e9, -1e15, 4e15 + 1.0, 1e19, f64::NAN, f64::INFINITY];
+    for data_type in [DataType::Int8, DataType::UInt8, DataType::Int32, DataType::Int64, DataType::Utf8] {
+        for real in reals {
+            let [mut together, mut alone] =
+                [(); 2].map(|()| ColumnBuilder::new(&Attribute::new("n", data_type.clone()), 0).unwrap());
+            assert_eq!(together.push_reals(&[7.0, real]), alone.push_real(7.0).and(alone.push_real(real)));
+            assert_eq!(&together.finish().unwrap().values, &alone.finish().unwrap().values, "{real} as {data_type}");
+        }
     }
 }

@@ -40,7 +40,7 @@ fn two_digits(number: u32) -> [u8; 2] {
 
 impl Date {
     /// The calendar's arithmetic is written out, because chrono's cannot be inlined and showed in every profile.
-    #[inline]
+    #[inline(always)]
     pub fn new(year: i32, month: u32, day: u32) -> Option<Self> {
         let is_leap = || year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
         let length = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31].get(month.wrapping_sub(1) as usize)?;

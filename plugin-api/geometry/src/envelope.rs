@@ -70,8 +70,18 @@ impl Default for Envelope {
 }
 
 /// The extent of a geometry, with the bulge of its arcs, or `None` if it is empty. NaN ordinates are ignored.
-#[inline]
+#[inline(always)]
 pub fn envelope(wkb: &[u8]) -> Result<Option<Envelope>, WkbError> {
+    match wkb {
+        [1, 1, 0, 0, 0, vertex @ ..] if vertex.len() == 16 => {
+            Ok(Some(with_vertices::<2>(Envelope::EMPTY, vertex)).filter(|extent| !extent.is_empty()))
+        }
+        _ => envelope_of_any(wkb),
+    }
+}
+
+#[inline]
+fn envelope_of_any(wkb: &[u8]) -> Result<Option<Envelope>, WkbError> {
     let mut extent = Envelope::EMPTY;
     walk(
         wkb,

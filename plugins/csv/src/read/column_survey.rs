@@ -1,71 +1,66 @@
-//! Surveys some rows of one column of a grid. Where all are spelled alike, their form is checked without reading their values.
+//! Surveys some rows of one column of a grid. Plain numbers and dates are taken in together, and other values one by one.
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
 use geoferry_plugin::{Date, Value};
 use geoferry_tabular::{Evidence, Spelling};
-use multiversion::multiversion;
 
-use super::grid::{Cell, Grid};
-use super::reals::{Magnitude, ShortReal, short_integer_like};
+use super::grid::Grid;
+use super::numbers::{Tails, places};
 
-/// If all rows hold plain reals, gives a number above their magnitudes.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-pub fn observe_column(
-    evidence: &mut Evidence,
-    grid: &Grid,
-    column: usize,
-    rows: Range<usize>,
-    start: u64,
-    spellings: &[Spelling; 2],
-) -> Option<u64> {
-    let text = grid.text.as_bytes();
-    let observe = |evidence: &mut Evidence, row| {
-        if let Some(cell) = grid.cell(row, column) {
-            evidence.observe(&text[cell.bytes], start + grid.offset(row) as u64, spellings);
-        }
-    };
-    if evidence.takes_plain_reals(spellings) {
-        let (mut reals, mut largest) = (0, Magnitude::default());
-        for row in rows.clone() {
-            match grid.cell(row, column).and_then(|cell| ShortReal::find(text, cell.bytes)) {
-                Some(real) => (reals, largest) = (reals + 1, largest.max(real.magnitude())),
-                None => observe(evidence, row),
-            }
-        }
-        evidence.observe_plain_reals(reals as u64);
-        return (reals == rows.len()).then(|| largest.bound());
-    }
-    let (mut least, mut greatest) = (i64::MAX, i64::MIN);
-    let integers = count_if_all(grid, column, rows.clone(), |cell| {
-        short_integer_like(text, cell.bytes).map(|like| (least, greatest) = (least.min(like), greatest.max(like)))
-    });
-    let dates = || count_if_all(grid, column, rows.clone(), |cell| Date::parse(&text[cell.bytes]).map(drop));
-    if let Some(count) = integers {
-        evidence.observe_stored(Value::Integer(least), count);
-        evidence.observe_stored(Value::Integer(greatest), 0);
-    } else if let Some(count) = dates() {
-        evidence.observe_stored(Value::Date(Date(0)), count);
-    } else {
-        rows.for_each(|row| observe(evidence, row));
-    }
-    None
+/// At most [`CELLS`](super::numbers::CELLS) rows of a column.
+pub struct Stretch<'a> {
+    pub grid: &'a Grid<'a>,
+    pub column: usize,
+    pub rows: Range<usize>,
+    /// Where the grid begins in the file.
+    pub start: u64,
 }
 
-/// The number of values, if there are some and all pass.
-#[inline(always)]
-fn count_if_all(
-    grid: &Grid,
-    column: usize,
-    rows: Range<usize>,
-    mut check: impl FnMut(Cell) -> Option<()>,
-) -> Option<u64> {
-    let mut count = 0;
-    for row in rows {
-        if let Some(cell) = grid.cell(row, column) {
-            check(cell)?;
-            count += 1;
+impl Stretch<'_> {
+    /// If all rows hold plain reals, gives their greatest magnitude.
+    #[inline(always)]
+    pub fn observe(
+        &self,
+        simd: impl Simd,
+        evidence: &mut Evidence,
+        tails: &mut Tails,
+        spellings: &[Spelling; 2],
+    ) -> Option<f64> {
+        if let Some(count) = self.count_if_all_are_dates() {
+            evidence.observe_stored(Value::Date(Date(0)), count);
+            return None;
+        }
+        let numbers = self.grid.numbers(simd, tails, self.rows.clone(), self.column);
+        let reals = if evidence.takes_plain_reals(spellings) { numbers.reals } else { 0 };
+        evidence.observe_plain_reals(reals.count_ones().into());
+        let [least, greatest] = numbers.range(simd);
+        if numbers.integers != 0 {
+            // Only the range decides an integer's type, and the whole part of a real needs no wider one than the real does.
+            evidence.observe_stored(Value::Integer(least as i64), numbers.integers.count_ones().into());
+            evidence.observe_stored(Value::Integer(greatest as i64), 0);
+        }
+        let all = u64::MAX >> (64 - self.rows.len());
+        places(all & !(reals | numbers.integers)).for_each(|index| self.observe_one(evidence, index, spellings));
+        (reals == all).then_some(greatest.max(-least))
+    }
+
+    #[inline(never)]
+    fn observe_one(&self, evidence: &mut Evidence, index: usize, spellings: &[Spelling; 2]) {
+        let row = self.rows.start + index;
+        if let Some(cell) = self.grid.cell(row, self.column) {
+            evidence.observe(&self.grid.bytes[cell.bytes], self.start + self.grid.offset(row) as u64, spellings);
         }
     }
-    (count > 0).then_some(count)
+
+    #[inline(always)]
+    fn count_if_all_are_dates(&self) -> Option<u64> {
+        let mut count = 0;
+        for cell in self.grid.cells(self.rows.clone(), self.column).flatten() {
+            Date::parse(&self.grid.bytes[cell.bytes])?;
+            count += 1;
+        }
+        (count > 0).then_some(count)
+    }
 }

@@ -3,15 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use fearless_simd::{Level, Simd, dispatch};
 use geoferry_plugin::arrow_array::{Array, BinaryArray, cast::AsArray, types::Float64Type};
 use geoferry_plugin::arrow_buffer::{NullBuffer, OffsetBuffer};
 use geoferry_plugin::{Column, ColumnBuilder, DataType, Date, Error, GeometryBuilder, Mismatch, Result, Table, number};
 use geoferry_tabular::numbers::short_real;
 use geoferry_tabular::{Decimal, Fields, GeometrySource, PointColumns, Schema, Spelling};
-use multiversion::multiversion;
 
 use super::grid::{Cell, Grid, GridRow};
-use super::reals::ShortReal;
+use super::numbers::{Numbers, Tails, places};
 use super::records::{Records, unescape};
 use super::survey::{Piece, Row, Sheet};
 
@@ -42,7 +42,6 @@ impl Decoder {
         // The survey found nothing wrong with these bytes.
         let changed = || Error::data("the file changed while it was being read").in_file(sheet.text.path());
         let bytes = sheet.text.read(piece.bytes.clone())?;
-        let text = simdutf8::basic::from_utf8(&bytes).map_err(|_| changed())?;
 
         let mut builders = ColumnBuilder::for_all(&schema.layer.attributes, piece.rows)?;
         let real_ordinates = self.real_ordinates();
@@ -50,9 +49,11 @@ impl Decoder {
             let size = if let GeometrySource::Wkt(_) = source { bytes.len() } else { piece.rows * POINT_BYTES };
             (source, GeometryBuilder::new(piece.rows, size))
         });
-        let rows = match sheet.grid(text) {
-            Some(grid) => self.fill_by_column(&grid, &mut builders, &mut geometry),
-            None => self.fill_by_row(text, &mut builders, &mut geometry),
+        let rows = match sheet.grid(&bytes) {
+            Some(grid) => {
+                dispatch!(Level::new(), simd => self.fill_by_column(simd, &grid, &mut builders, &mut geometry))
+            }
+            None => self.fill_by_row(&bytes, &mut builders, &mut geometry),
         };
         let (rows, columns) = (rows.map_err(|Mismatch| changed())?, ColumnBuilder::finish_all(builders)?);
         let points = real_ordinates.map(|[x, y]| points(&columns[x], &columns[y]));
@@ -61,13 +62,16 @@ impl Decoder {
     }
 
     /// Gives the number of rows.
+    #[inline(always)]
     fn fill_by_column(
         &self,
+        simd: impl Simd,
         grid: &Grid<'_>,
         builders: &mut [ColumnBuilder],
         geometry: &mut Geometry,
     ) -> Result<usize, Mismatch> {
-        let (shortcuts, text, mut unescaped) = (self.shortcuts(), grid.text.as_bytes(), String::new());
+        let (shortcuts, text, mut unescaped) = (self.shortcuts(), grid.bytes, String::new());
+        let mut tails = Tails::default();
         for rows in grid.stretches() {
             for ((builder, &(column, spelling)), shortcut) in
                 builders.iter_mut().zip(&self.schema.columns).zip(&shortcuts)
@@ -75,13 +79,21 @@ impl Decoder {
                 let rows = rows.clone();
                 match (spelling, shortcut) {
                     (None, _) => fill(builder, grid, column, rows, |builder, cell| match cell.has_doubled_quotes {
-                        true => push_unescaped(builder, &grid.text[cell.bytes], &mut unescaped),
-                        false => builder.push_utf8(&text[cell.bytes]),
+                        true => push_unescaped(builder, as_text(&text[cell.bytes])?, &mut unescaped),
+                        false => builder.push_utf8_prefix(&text[cell.bytes.start..], cell.bytes.len()),
                     }),
-                    (Some(spelling), Shortcut::Real) => fill_reals(builder, grid, column, rows, spelling),
-                    (Some(spelling), Shortcut::Integer) => fill(builder, grid, column, rows, |builder, cell| {
-                        push_typed(builder, &text[cell.bytes], Shortcut::Integer, spelling)
-                    }),
+                    (Some(spelling), &shortcut @ (Shortcut::Real | Shortcut::Integer)) => {
+                        let numbers = grid.numbers(simd, &mut tails, rows.clone(), column);
+                        fill_numbers(builder, &numbers, rows.len(), |builder, index| {
+                            match grid.cell(rows.start + index, column) {
+                                Some(cell) => push_typed(builder, &text[cell.bytes], shortcut, spelling),
+                                None => {
+                                    builder.push_null();
+                                    Ok(())
+                                }
+                            }
+                        })
+                    }
                     (Some(spelling), other) => fill(builder, grid, column, rows, |builder, cell| {
                         push_typed(builder, &text[cell.bytes], *other, spelling)
                     }),
@@ -89,8 +101,9 @@ impl Decoder {
             }
         }
         if geometry.is_some() {
+            let text = as_text(text)?;
             (0..grid.rows()).try_for_each(|row| {
-                self.push_geometry(&GridRow { grid, row, start: 0, has_decimal_points: false }, geometry)
+                self.push_geometry(&GridRow { grid, text, row, start: 0, has_decimal_points: false }, geometry)
             })?;
         }
         Ok(grid.rows())
@@ -98,12 +111,13 @@ impl Decoder {
 
     fn fill_by_row(
         &self,
-        text: &str,
+        bytes: &[u8],
         builders: &mut [ColumnBuilder],
         geometry: &mut Geometry,
     ) -> Result<usize, Mismatch> {
         let (Self { sheet, schema }, shortcuts) = (self, self.shortcuts());
-        let mut records = Records::new(text.as_bytes(), sheet.header.dialect);
+        let text = as_text(bytes)?;
+        let mut records = Records::new(bytes, sheet.header.dialect);
         let (mut fields, mut unescaped, mut rows) = (Vec::new(), String::new(), 0);
         while records.next(&mut fields).or(Err(Mismatch))? {
             let row = Row { text, fields: &fields, offset: 0, null_text: sheet.options.table.null_text.as_deref() };
@@ -164,6 +178,11 @@ impl Decoder {
     }
 }
 
+/// A column of text is checked as it is finished, so most grids need not be.
+fn as_text(bytes: &[u8]) -> Result<&str, Mismatch> {
+    simdutf8::basic::from_utf8(bytes).or(Err(Mismatch))
+}
+
 /// A loop of its own for each type of column.
 #[inline(never)]
 fn fill(
@@ -182,31 +201,21 @@ fn fill(
     Ok(())
 }
 
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn fill_reals(
+/// `push_other` adds a cell that is no plain number.
+#[inline(always)]
+fn fill_numbers(
     builder: &mut ColumnBuilder,
-    grid: &Grid,
-    column: usize,
-    rows: Range<usize>,
-    spelling: Spelling,
+    numbers: &Numbers,
+    count: usize,
+    push_other: impl Fn(&mut ColumnBuilder, usize) -> Result<(), Mismatch>,
 ) -> Result<(), Mismatch> {
-    let text = grid.text.as_bytes();
-    for cell in grid.cells(rows, column) {
-        let Some(Cell { bytes, .. }) = cell else {
-            builder.push_null();
-            continue;
-        };
-        match ShortReal::find(text, bytes.clone()) {
-            Some(real) => builder.push_real(real.value())?,
-            None => push_unusual_real(builder, &text[bytes], spelling)?,
-        }
+    let mut done = 0;
+    for other in places(!(numbers.integers | numbers.reals) & u64::MAX >> (64 - count)) {
+        builder.push_reals(&numbers.values[done..other])?;
+        push_other(builder, other)?;
+        done = other + 1;
     }
-    Ok(())
-}
-
-#[inline(never)]
-fn push_unusual_real(builder: &mut ColumnBuilder, text: &[u8], spelling: Spelling) -> Result<(), Mismatch> {
-    push_typed(builder, text, Shortcut::Real, spelling)
+    builder.push_reals(&numbers.values[done..count])
 }
 
 fn push_unescaped(builder: &mut ColumnBuilder, text: &str, scratch: &mut String) -> Result<(), Mismatch> {

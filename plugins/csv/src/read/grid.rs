@@ -5,21 +5,20 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 use geoferry_tabular::Fields;
-use multiversion::multiversion;
-use wide::u8x16;
+use geoferry_tabular::numbers::short_real;
 
-use super::reals::short_real_in;
+use super::numbers::{CELLS, Numbers, Tails};
 use super::records::Dialect;
 
 const BLOCK: usize = 64;
 /// Marks the end of a field that has doubled quotes.
 const ESCAPED: u32 = 1 << 31;
-/// So many cells and their text stay in the first-level cache while each column is gone through.
-const CELLS_AT_ONCE: usize = 2048;
 
 pub struct Grid<'a> {
-    pub text: &'a str,
+    pub bytes: &'a [u8],
     width: usize,
     /// Where each field starts, row after row, and then the end of the text.
     starts: Vec<u32>,
@@ -34,9 +33,8 @@ pub struct Cell {
 
 /// A bit for each byte of a block that equals `byte`.
 #[inline(always)]
-fn bits_of(block: &[u8; BLOCK], byte: u8) -> u64 {
-    let quarter = |bytes: &[u8; 16]| u64::from(u8x16::from_array(*bytes).simd_eq(u8x16::splat(byte)).to_bitmask());
-    block.as_chunks().0.iter().rev().fold(0, |later, bytes| later << 16 | quarter(bytes))
+fn bits_of<S: Simd>(block: u8x64<S>, byte: u8) -> u64 {
+    block.simd_eq(byte).to_bitmask()
 }
 
 /// Gives each bit at the place after its own, across blocks.
@@ -50,9 +48,37 @@ impl Following {
     }
 }
 
+/// Writes the place of each bit, counted from `first`, and gives their number. Writing several at a time, needed or not,
+/// spares a branch that would often be mispredicted.
+#[inline(always)]
+fn write_places<S: Simd>(simd: S, mut bits: u64, first: u32, places: &mut [u32]) -> usize {
+    let count = bits.count_ones() as usize;
+    #[cfg(target_arch = "x86_64")]
+    if simd.level().as_avx512().is_some() {
+        let packed = u8x64::from_fn(simd, |place| place as u8).compress(SimdMask::from_bitmask(simd, bits));
+        let (early, late) = packed.widen();
+        for (places, half) in places.chunks_exact_mut(32).zip([early, late]).take(1 + usize::from(count > 32)) {
+            let (early, late) = half.widen();
+            (early + first).store_slice(&mut places[..16]);
+            (late + first).store_slice(&mut places[16..]);
+        }
+        return count;
+    }
+    for eight in places.as_chunks_mut::<8>().0 {
+        for place in eight {
+            *place = first + bits.trailing_zeros();
+            bits &= bits.wrapping_sub(1);
+        }
+        if bits == 0 {
+            break;
+        }
+    }
+    count
+}
+
 /// Also gives the number of rows.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn starts_of(text: &[u8], separator: u8, width: usize) -> Option<(Vec<u32>, usize)> {
+#[inline(always)]
+fn starts_of<S: Simd>(simd: S, text: &[u8], separator: u8, width: usize) -> Option<(Vec<u32>, usize)> {
     let (blocks, rest) = text.as_chunks();
     let mut last = [0; BLOCK];
     last[..rest.len()].copy_from_slice(rest);
@@ -60,11 +86,12 @@ fn starts_of(text: &[u8], separator: u8, width: usize) -> Option<(Vec<u32>, usiz
     let (mut after_end, mut after_close, mut after_return) = (Following(1), Following::default(), Following::default());
     let (mut is_open, mut faults, mut rows, mut escaped) = (0, 0, 0, Vec::new());
     for (block, next) in blocks.iter().chain([&last]).zip((1..).step_by(BLOCK)) {
+        let block = u8x64::from_slice(simd, block);
         let quotes = bits_of(block, b'"');
         let inside = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, shift| bits ^ bits << shift) ^ is_open;
         is_open = ((inside as i64) >> 63) as u64;
         let (feeds, returns) = (bits_of(block, b'\n') & !inside, bits_of(block, b'\r') & !inside);
-        let mut ends = bits_of(block, separator) & !inside | feeds;
+        let ends = bits_of(block, separator) & !inside | feeds;
         let (opening, closed) = (quotes & inside, after_close.of(quotes & !inside));
         faults |= opening & !(after_end.of(ends) | closed)
             | closed & !(ends | opening | returns)
@@ -77,17 +104,7 @@ fn starts_of(text: &[u8], separator: u8, width: usize) -> Option<(Vec<u32>, usiz
         if starts.len() < count + BLOCK {
             starts.resize(2 * starts.len(), 0);
         }
-        // Writing eight at a time, needed or not, spares a branch that would often be mispredicted.
-        let found = ends.count_ones() as usize;
-        for eight in starts[count..count + BLOCK].as_chunks_mut::<8>().0 {
-            for start in eight {
-                *start = next + ends.trailing_zeros();
-                ends &= ends.wrapping_sub(1);
-            }
-            if ends == 0 {
-                break;
-            }
-        }
+        let found = write_places(simd, ends, next, &mut starts[count..count + BLOCK]);
         (count, rows) = (count + found, rows + feeds.count_ones() as usize);
     }
     starts.truncate(count);
@@ -104,14 +121,14 @@ fn starts_of(text: &[u8], separator: u8, width: usize) -> Option<(Vec<u32>, usiz
 }
 
 impl<'a> Grid<'a> {
-    pub fn of(text: &'a str, dialect: Dialect, width: usize, null_text: Option<&'a str>) -> Option<Self> {
-        if dialect.is_padded || width == 0 || !text.ends_with('\n') || text.len() >= ESCAPED as usize {
+    pub fn of(bytes: &'a [u8], dialect: Dialect, width: usize, null_text: Option<&'a str>) -> Option<Self> {
+        if dialect.is_padded || width == 0 || !bytes.ends_with(b"\n") || bytes.len() >= ESCAPED as usize {
             return None;
         }
-        let (starts, rows) = starts_of(text.as_bytes(), dialect.separator, width)?;
-        let grid = Self { text, width, starts, null_text };
+        let (starts, rows) = dispatch!(Level::new(), simd => starts_of(simd, bytes, dialect.separator, width))?;
+        let grid = Self { bytes, width, starts, null_text };
         let is_blank = |row| {
-            text.as_bytes()[grid.offset(row)..grid.offset(row + 1)]
+            bytes[grid.offset(row)..grid.offset(row + 1)]
                 .iter()
                 .all(|byte| byte.is_ascii_whitespace() || *byte == dialect.separator)
         };
@@ -128,9 +145,10 @@ impl<'a> Grid<'a> {
         (self.starts[row * self.width] & !ESCAPED) as usize
     }
 
+    /// So few rows stay in the first-level cache while each column is gone through.
     pub fn stretches(&self) -> impl Iterator<Item = Range<usize>> + use<> {
-        let (rows, step) = (self.rows(), (CELLS_AT_ONCE / self.width).max(32));
-        (0..rows).step_by(step).map(move |first| first..rows.min(first + step))
+        let rows = self.rows();
+        (0..rows).step_by(CELLS).map(move |first| first..rows.min(first + CELLS))
     }
 
     #[inline(always)]
@@ -147,9 +165,24 @@ impl<'a> Grid<'a> {
         starts.array_windows().step_by(self.width).map(move |&[start, next]| self.between(start, next, is_last))
     }
 
+    /// The plain numbers in one of the [`Grid::stretches`].
+    #[inline(always)]
+    pub fn numbers(&self, simd: impl Simd, tails: &mut Tails, rows: Range<usize>, column: usize) -> Numbers {
+        let starts = &self.starts[rows.start * self.width + column..=rows.end * self.width];
+        let whole = |&[start, next]: &[u32; 2]| (start & !ESCAPED) as usize..(next & !ESCAPED) as usize - 1;
+        // Looking for quotes is a third of the work. A cell that has them after all is merely left unread.
+        let first = self.cell(rows.start, column).map(|cell| cell.bytes);
+        match self.null_text.is_none() && first == starts.first_chunk().map(whole) {
+            true => tails.read(simd, self.bytes, starts.array_windows().step_by(self.width).map(whole)),
+            false => {
+                tails.read(simd, self.bytes, self.cells(rows, column).map(|cell| cell.map_or(0..0, |cell| cell.bytes)))
+            }
+        }
+    }
+
     #[inline(always)]
     fn between(&self, start: u32, next: u32, is_last: bool) -> Option<Cell> {
-        let bytes = self.text.as_bytes();
+        let bytes = self.bytes;
         let (start, mut end) = ((start & !ESCAPED) as usize, (next & !ESCAPED) as usize - 1);
         if is_last && end > start && bytes[end - 1] == b'\r' {
             end -= 1;
@@ -165,6 +198,8 @@ impl<'a> Grid<'a> {
 /// One row of a grid.
 pub struct GridRow<'a> {
     pub grid: &'a Grid<'a>,
+    /// The grid's bytes.
+    pub text: &'a str,
     pub row: usize,
     /// Where the grid begins in the file.
     pub start: u64,
@@ -180,15 +215,12 @@ impl Fields for GridRow<'_> {
 
     #[inline(always)]
     fn text(&self, column: usize) -> Option<&str> {
-        self.grid.cell(self.row, column).map(|cell| &self.grid.text[cell.bytes])
+        self.grid.cell(self.row, column).map(|cell| &self.text[cell.bytes])
     }
 
     #[inline(always)]
     fn number(&self, column: usize) -> Option<f64> {
-        short_real_in(
-            self.grid.text.as_bytes(),
-            self.grid.cell(self.row, column).filter(|_| self.has_decimal_points)?.bytes,
-        )
+        short_real(self.text(column).filter(|_| self.has_decimal_points)?.as_bytes())
     }
 }
 
@@ -225,7 +257,7 @@ mod tests {
             let row =
                 |_| Vec::from_iter((0..width).map(|_| pieces[random(choices)])).join(",") + ["\n", "\r\n"][round % 2];
             let text = String::from_iter((0..1 + round % 13).map(row));
-            let Some(grid) = Grid::of(&text, dialect, width, Some("NA")) else { continue };
+            let Some(grid) = Grid::of(text.as_bytes(), dialect, width, Some("NA")) else { continue };
             let (mut records, mut fields) = (Records::new(text.as_bytes(), dialect), Vec::new());
             for row in 0..grid.rows() {
                 assert_eq!((records.next(&mut fields), fields.len()), (Ok(true), width), "{text:?}");

@@ -5,14 +5,16 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch};
 use geoferry_plugin::{Error, Result};
 use geoferry_tabular::{
     Decimal, Evidence, Fields, GeometryEvidence, GeometrySource, Headings, PointColumns, Spelling, Tally,
 };
 
-use super::column_survey::observe_column;
+use super::column_survey::Stretch;
 use super::grid::{Grid, GridRow};
 use super::header::Header;
+use super::numbers::Tails;
 use super::options::Options;
 use super::records::{Field, Malformed, Records};
 use super::text::{Text, not_utf8};
@@ -100,7 +102,7 @@ impl Sheet {
         Ok(Self { spellings: Spelling::candidates(&options.table), text, options, header, headings })
     }
 
-    pub fn grid<'a>(&'a self, text: &'a str) -> Option<Grid<'a>> {
+    pub fn grid<'a>(&'a self, text: &'a [u8]) -> Option<Grid<'a>> {
         Grid::of(text, self.header.dialect, self.headings.names.len(), self.options.table.null_text.as_deref())
     }
 
@@ -160,8 +162,8 @@ impl Survey {
     fn observe(&mut self, sheet: &Sheet, text: &str, is_last: bool) -> Result<(), (u64, Error)> {
         let (start, width) = (self.end, sheet.headings.names.len());
         let rows_a_piece = (CELLS_A_PIECE / width.max(1)).max(1);
-        if let Some(grid) = sheet.grid(text) {
-            self.observe_grid(sheet, &grid, rows_a_piece);
+        if let Some(grid) = sheet.grid(text.as_bytes()) {
+            dispatch!(Level::new(), simd => self.observe_grid(simd, sheet, &grid, text, rows_a_piece));
             return Ok(());
         }
         let mut records = Records::new(text.as_bytes(), sheet.header.dialect);
@@ -198,15 +200,21 @@ impl Survey {
         }
     }
 
-    fn observe_grid(&mut self, sheet: &Sheet, grid: &Grid<'_>, rows_a_piece: usize) {
+    #[inline(always)]
+    fn observe_grid(&mut self, simd: impl Simd, sheet: &Sheet, grid: &Grid<'_>, text: &str, rows_a_piece: usize) {
         let (start, mark, mut wkb) = (self.end, sheet.options.table.decimal, Vec::new());
         let offset = |row| start + grid.offset(row) as u64;
-        let mut bounds = vec![None; self.columns.len()];
+        let (mut bounds, mut tails) = (vec![None; self.columns.len()], Tails::default());
         for rows in grid.stretches() {
             for (index, (column, bound)) in self.columns.iter_mut().zip(&mut bounds).enumerate() {
                 *bound = match column.is_plainly_text() {
                     true => None,
-                    false => observe_column(column, grid, index, rows.clone(), start, &sheet.spellings),
+                    false => Stretch { grid, column: index, rows: rows.clone(), start }.observe(
+                        simd,
+                        column,
+                        &mut tails,
+                        &sheet.spellings,
+                    ),
                 };
             }
             for (geometry, source) in self.geometry.iter_mut().zip(sheet.headings.geometry_sources()) {
@@ -216,14 +224,14 @@ impl Survey {
                 {
                     // Further plain points would tell nothing new, unless they are the first beyond degrees.
                     let limits =
-                        if is_lon_lat && geometry.beyond_degrees.is_none() { [360, 90] } else { [u64::MAX; 2] };
-                    let is_below = |column: usize, limit| bounds[column].is_some_and(|bound| bound <= limit);
+                        if is_lon_lat && geometry.beyond_degrees.is_none() { [360.0, 90.0] } else { [f64::MAX; 2] };
+                    let is_below = |column: usize, limit| bounds[column].is_some_and(|bound| bound < limit);
                     if is_below(x, limits[0]) && is_below(y, limits[1]) {
                         continue;
                     }
                 }
                 for row in rows.clone() {
-                    let row = GridRow { grid, row, start, has_decimal_points: mark != Some(Decimal::Comma) };
+                    let row = GridRow { grid, text, row, start, has_decimal_points: mark != Some(Decimal::Comma) };
                     geometry.observe(*source, &row, mark, &mut wkb);
                 }
             }

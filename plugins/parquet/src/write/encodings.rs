@@ -60,11 +60,22 @@ fn repeats_often(pieces: &[ArrayRef]) -> bool {
             is_repetitive(pieces, |piece| |row| fingerprint(piece.as_string::<i32>().value(row).as_bytes()))
         }
         (DataType::Binary, _) => is_repetitive(pieces, |piece| |row| fingerprint(piece.as_binary::<i32>().value(row))),
+        (_, Some(4)) => is_repetitive(pieces, bits_of::<4>),
+        (_, Some(8)) => is_repetitive(pieces, bits_of::<8>),
         (_, Some(width)) => is_repetitive(pieces, |piece| {
             let data = piece.to_data();
             move |row| fingerprint(&data.buffers()[0][(data.offset() + row) * width..][..width])
         }),
         _ => true,
+    }
+}
+
+fn bits_of<const WIDTH: usize>(piece: &ArrayRef) -> impl Fn(usize) -> u64 + use<WIDTH> {
+    let data = piece.to_data();
+    move |row| {
+        let mut bits = [0; 8];
+        bits[..WIDTH].copy_from_slice(&data.buffers()[0].as_chunks::<WIDTH>().0[data.offset() + row]);
+        u64::from_le_bytes(bits)
     }
 }
 
@@ -78,14 +89,14 @@ fn is_repetitive<'a, F: Fn(usize) -> u64>(pieces: &'a [ArrayRef], keys_of: impl 
     let rows: usize = pieces.iter().map(|piece| piece.len()).sum();
     let values = rows - pieces.iter().map(|piece| piece.null_count()).sum::<usize>();
     let stride = rows.div_ceil(SAMPLE_SIZE).max(1);
-    let (mut seen, mut sampled) = (HashSet::with_capacity_and_hasher(SAMPLE_SIZE, FixedState::default()), 0);
+    // Gathered first, so that the processor waits for many rows' memory at once.
+    let mut sample = Vec::with_capacity(SAMPLE_SIZE + pieces.len());
     for piece in pieces {
-        let key = keys_of(piece);
-        for row in (0..piece.len()).step_by(stride).filter(|row| piece.is_valid(*row)) {
-            seen.insert(key(row));
-            sampled += 1;
-        }
+        let nulls = piece.nulls();
+        let rows = (0..piece.len()).step_by(stride).filter(|row| nulls.is_none_or(|nulls| nulls.is_valid(*row)));
+        sample.extend(rows.map(keys_of(piece)));
     }
+    let (sampled, seen) = (sample.len(), HashSet::<_, FixedState>::from_iter(sample));
     // Among d equally likely values, a sample of s has about s * s / 2d repeats. A dictionary pays if d is under a
     // quarter of the values. That estimate is too high once the sample is a large part of them.
     let repeats = sampled - seen.len();

@@ -12,6 +12,8 @@ use serde_json::{Map, Value, json};
 use crate::notes::geometry_notes;
 
 const CORNERS: [&str; 4] = ["xmin", "ymin", "xmax", "ymax"];
+/// So many are found, and then rounded together with vector instructions.
+const BOXES_AT_ONCE: usize = 256;
 
 pub fn covering_fields() -> Fields {
     CORNERS.iter().map(|name| Field::new(*name, DataType::Float32, false)).collect()
@@ -124,21 +126,29 @@ fn may_hold_surfaces(types: TypeSet) -> bool {
 }
 
 fn boxes_of(wkbs: &BinaryArray) -> Result<(Summary, ArrayRef)> {
-    let mut summary = Summary::default();
-    let mut corners = [(); 4].map(|()| vec![0.0; wkbs.len()]);
-    let mut nulls = NullBufferBuilder::new(wkbs.len());
-    for (row, wkb) in wkbs.iter().enumerate() {
-        let mut extent = None;
-        if let Some(wkb) = wkb {
-            summary.types.insert(GeometryType::of(wkb)?);
-            extent = envelope(wkb)?;
+    let (mut summary, mut nulls) = (Summary::default(), NullBufferBuilder::new(wkbs.len()));
+    let mut corners = [(); 4].map(|()| Vec::with_capacity(wkbs.len()));
+    let (mut extents, mut last_header) = (Vec::with_capacity(BOXES_AT_ONCE), None);
+    for first in (0..wkbs.len()).step_by(BOXES_AT_ONCE) {
+        extents.clear();
+        for row in first..wkbs.len().min(first + BOXES_AT_ONCE) {
+            let mut extent = None;
+            if wkbs.is_valid(row) {
+                let wkb = wkbs.value(row);
+                let header = wkb.first_chunk::<5>();
+                if std::mem::replace(&mut last_header, header) != header {
+                    summary.types.insert(GeometryType::of(wkb)?);
+                }
+                extent = envelope(wkb)?;
+            }
+            nulls.append(extent.is_some());
+            extents.push(extent.unwrap_or_default());
         }
-        nulls.append(extent.is_some());
-        if let Some(extent) = extent {
-            summary.extent = summary.extent.union(&extent);
-            let rounded = [below(extent.min_x), below(extent.min_y), -below(-extent.max_x), -below(-extent.max_y)];
-            corners.iter_mut().zip(rounded).for_each(|(corner, value)| corner[row] = value);
-        }
+        summary.extent = extents.iter().fold(summary.extent, |all, own| all.union(own));
+        corners[0].extend(extents.iter().map(|own| below(own.min_x)));
+        corners[1].extend(extents.iter().map(|own| below(own.min_y)));
+        corners[2].extend(extents.iter().map(|own| -below(-own.max_x)));
+        corners[3].extend(extents.iter().map(|own| -below(-own.max_y)));
     }
     let corners = corners.map(|corner| Arc::new(Float32Array::from(corner)) as ArrayRef);
     Ok((summary, Arc::new(StructArray::try_new(covering_fields(), corners.into(), nulls.finish())?)))
