@@ -1,11 +1,11 @@
-/* libgeoferry: run conversions, and read datasets as Arrow streams, from C.
+/* libgeoferry: run conversions, and read and write datasets as Arrow streams, from C.
  *
  * Arguments  A job takes the arguments of the `geoferry` command, as an array of UTF-8 strings that ends in NULL.
  * Formats    They are looked for as the command does, with the `formats` folder beside this library in last place.
  * Threads    A job is used by one thread at a time, except for geoferry_job_cancel. Different jobs may run at once.
  * Ownership  Arguments are borrowed for the call. A string that a job returns is valid until the next call of the same
  *            function on that job, or until the job is freed.
- * Output     The library installs no signal handler, and prints nothing unless the target is "-".
+ * Output     The library prints nothing unless the target is "-", and installs no signal handler unless it is asked to.
  */
 #ifndef GEOFERRY_H
 #define GEOFERRY_H
@@ -94,14 +94,30 @@ int geoferry_info(GeoferryJob *job, const char *const *arguments);
  * A fault further on in the data is an error of the stream's get_next. */
 int geoferry_read(GeoferryJob *job, const char *const *arguments, struct ArrowArrayStream *stream);
 
+/* Writes a stream of record batches as one layer, by the rules of `convert`: {"out.gpkg", "--layer", "roads", NULL}.
+ *
+ * It takes the options of `convert` that concern the target, --from-crs, --to-crs and --allow-loss. --layer names the
+ * layer, which otherwise has the name of the target's file. --geometry names the column of WKB, or is "none". Without
+ * it, that is the column which is marked as geoarrow.wkb, or else a binary one with a name such as "geometry".
+ *
+ * The stream must be valid Arrow. It is read on the calling thread, and is released whatever the outcome. Its arrays may
+ * be released on any thread and, after a failure, shortly after the call has returned. */
+int geoferry_write(GeoferryJob *job, const char *const *arguments, struct ArrowArrayStream *stream);
+
 /* Makes the job, or its stream, fail soon; a target stays as it was. Any thread may call it, before or during the run. */
 void geoferry_job_cancel(const GeoferryJob *job);
+
+/* From now on SIGINT cancels the job, or its stream. This is for a program whose own handler only sets a flag, as an
+ * interpreter's does. That handler is still called, and if there is none this does nothing. */
+void geoferry_job_cancel_on_interrupt(GeoferryJob *job);
 
 /* Why the job failed, with the position, or NULL if it has not. */
 const char *geoferry_job_error(GeoferryJob *job);
 
 /* A JSON object. "notices" has the warnings and notes so far, each with "level", "text" and "count". A conversion adds
- * "read", "written", "filtered", "rejected" and "outputs"; geoferry_info adds "layers". */
+ * "read", "written", "filtered", "rejected" and "outputs"; geoferry_info adds "layers". A failure adds "error", with a
+ * "kind" (usage, data, loss, unsupported, io, cancelled or bug), the bare "message", and "file", "layer", "line",
+ * "character", "row", "byte" and "column", which are null where they are not known. */
 const char *geoferry_job_report(GeoferryJob *job);
 
 /* The job must not be running. NULL is allowed. */

@@ -86,6 +86,28 @@ unsafe extern "C" fn geoferry_read(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn geoferry_write(
+    job: *mut GeoferryJob,
+    arguments: *const *const c_char,
+    stream: *mut FFI_ArrowArrayStream,
+) -> c_int {
+    // SAFETY: it is NULL or a stream, which the caller gives up. It is taken first, so that any failure releases it.
+    let stream = (!stream.is_null()).then(|| unsafe { FFI_ArrowArrayStream::from_raw(stream) });
+    let stream = stream.filter(|stream| stream.release().is_some());
+    let write = |job: &GeoferryJob, arguments: &[String]| {
+        job.write(arguments, stream.ok_or_else(|| Error::usage("the stream is NULL, or has been released"))?)
+    };
+    // SAFETY: the header asks the same of the caller.
+    unsafe { run(job, arguments, write) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn geoferry_job_cancel_on_interrupt(job: *mut GeoferryJob) {
+    // SAFETY: it is NULL or live.
+    unsafe { job.as_ref() }.into_iter().for_each(GeoferryJob::cancel_on_interrupt);
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn geoferry_job_cancel(job: *const GeoferryJob) {
     // SAFETY: it is NULL or live, and no `&mut` to a job is ever made, so another thread may be running it.
     unsafe { job.as_ref() }.into_iter().for_each(GeoferryJob::cancel);

@@ -7,16 +7,19 @@ use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use clap::{Args, Parser};
 use geoferry_data::{Error, ErrorKind, Result};
 use geoferry_formats::{LossPolicy, SessionOptions};
 use geoferry_jobs::{
-    CommonArguments, ConvertArguments, Job, JobFile, ReadArguments, RunArguments, conversion_json, notices_json,
-    survey_json,
+    CommonArguments, ConvertArguments, Job, JobFile, ReadArguments, RunArguments, WriteArguments, conversion_json,
+    notices_json, survey_json,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::batches::Batches;
+use crate::incoming::Incoming;
+use crate::interrupt::Watch;
 
 #[derive(Parser)]
 #[command(name = "geoferry", no_binary_name = true, disable_help_flag = true, args_override_self = true)]
@@ -35,6 +38,15 @@ struct SourceArguments {
     read: ReadArguments,
 }
 
+#[derive(Args)]
+struct StreamArguments {
+    #[command(flatten)]
+    write: WriteArguments,
+    /// The column of WKB that is the geometry, or `none`
+    #[arg(long, value_name = "COLUMN")]
+    geometry: Option<String>,
+}
+
 fn parse<T: Args>(arguments: &[String]) -> Result<Line<T>> {
     Line::try_parse_from(arguments)
         .map_err(|error| Error::usage(error.to_string().trim_start_matches("error: ").trim_end()))
@@ -43,6 +55,7 @@ fn parse<T: Args>(arguments: &[String]) -> Result<Line<T>> {
 #[derive(Default)]
 pub struct GeoferryJob {
     cancel: Arc<AtomicBool>,
+    interrupts: OnceLock<Watch>,
     job: OnceLock<Job>,
     results: Mutex<Results>,
 }
@@ -59,6 +72,32 @@ fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', " ")).unwrap_or_default()
 }
 
+fn error_json(error: &Error, is_interrupted: bool) -> Value {
+    let kind = match error.kind() {
+        // Whatever else the interrupt has reached, such as the maker of a stream, fails in words of its own.
+        _ if is_interrupted => "cancelled",
+        ErrorKind::Data => "data",
+        ErrorKind::Io => "io",
+        ErrorKind::Usage => "usage",
+        ErrorKind::Unsupported => "unsupported",
+        ErrorKind::Loss => "loss",
+        ErrorKind::Cancelled => "cancelled",
+        _ => "bug",
+    };
+    let at = error.position();
+    json!({
+        "kind": kind,
+        "message": error.message(),
+        "file": at.file.as_ref().map(|file| file.to_string_lossy()),
+        "layer": at.layer,
+        "line": at.line,
+        "character": at.character,
+        "row": at.row,
+        "byte": at.byte_offset,
+        "column": at.column,
+    })
+}
+
 impl GeoferryJob {
     fn results(&self) -> MutexGuard<'_, Results> {
         self.results.lock().unwrap_or_else(PoisonError::into_inner)
@@ -72,7 +111,11 @@ impl GeoferryJob {
             catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))
         };
         let Err(error) = outcome else { return 0 };
-        self.results().error.get_or_init(|| c_string(&error.to_string()));
+        let mut results = self.results();
+        if results.error.set(c_string(&error.to_string())).is_ok() {
+            results.findings["error"] =
+                error_json(&error, self.interrupts.get().is_some_and(|watch| watch.has_seen_one()));
+        }
         if error.kind() == ErrorKind::Usage { 2 } else { 1 }
     }
 
@@ -108,6 +151,19 @@ impl GeoferryJob {
     pub fn read(&self, arguments: &[String]) -> Result<Batches> {
         let Line { own: SourceArguments { sources, read }, common } = parse(arguments)?;
         Batches::new(self.start(&common, read.loss_policy())?.stream(&sources, &read)?)
+    }
+
+    pub fn write(&self, arguments: &[String], stream: FFI_ArrowArrayStream) -> Result<()> {
+        let Line { own: StreamArguments { write, geometry }, common } = parse(arguments)?;
+        let job = self.start(&common, write.loss_policy())?;
+        let open = |layer| Incoming::open(stream, layer, geometry.as_deref(), |text| job.warn(text, 0));
+        let conversion = job.write(&write, open)?;
+        self.results().findings = conversion_json(&conversion);
+        Ok(())
+    }
+
+    pub fn cancel_on_interrupt(&self) {
+        self.interrupts.get_or_init(|| Watch::start(&self.cancel));
     }
 
     pub fn cancel(&self) {

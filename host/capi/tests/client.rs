@@ -76,3 +76,35 @@ fn failures_have_a_status_and_a_message() {
     assert!(!scratch.exists("out.gpkg"));
     client(&scratch, &["twice", "towns.csv", "out.gpkg"]).exits(2).says("runs once");
 }
+
+#[test]
+fn the_report_of_a_failure_has_its_kind_and_position() {
+    let scratch = Scratch::new();
+    scratch.write("towns.csv", "name,people\nBern,1\n\"Zug,2\n");
+    let error = &client(&scratch, &["convert", "towns.csv", "out.gpkg"]).fails().json()["error"];
+    assert_eq!([&error["kind"], &error["file"], &error["line"]], [&json!("data"), &json!("towns.csv"), &json!(3)]);
+}
+
+#[test]
+fn it_writes_an_arrow_stream_in_each_mode() {
+    let scratch = Scratch::new();
+    let write = |more: &[&str]| client(&scratch, &[&["write", "out.gpkg", "--geometry", "place"], more].concat());
+    assert_eq!(write(&["--from-crs", "EPSG:4326"]).succeeds().json()["written"], 4);
+    assert_eq!(scratch.gdal_read("out.gpkg")[0].wkts(), ["POINT (7 46)", "POINT (8 47)"].repeat(2));
+    write(&[]).fails().says("exists already");
+    write(&["--from-crs", "EPSG:4326", "--mode", "append"]).succeeds();
+    assert_eq!(scratch.gdal_read("out.gpkg")[0].rows.len(), 8);
+    write(&["--layer", "out", "--mode", "replace"]).succeeds();
+    assert_eq!(scratch.gdal_read("out.gpkg")[0].rows.len(), 4);
+}
+
+#[test]
+fn a_write_that_fails_releases_its_stream_and_leaves_nothing() {
+    let scratch = Scratch::new();
+    client(&scratch, &["break", "out.gpkg"]).fails().says("<stream>: the line went dead");
+    client(&scratch, &["write", "out.gpkg", "--geometry", "name"]).exits(2).says("a column of WKB");
+    client(&scratch, &["write", "out.gpkg", "--wher", "1"]).exits(2).says("--wher");
+    client(&scratch, &["write", "folder/", "--to", "csv"]).exits(2).says("--layer");
+    assert_eq!(client(&scratch, &["interrupt", "out.csv"]).fails().json()["error"]["kind"], "cancelled");
+    assert_eq!(scratch.files(), ["client"]);
+}

@@ -23,6 +23,7 @@ mod sink;
 mod sources;
 mod steps;
 mod stream;
+mod supply;
 mod survey;
 mod translation;
 
@@ -40,5 +41,6 @@ pub use route::{Correlation, Operand, Requirement};
 pub use sink::Destination;
 pub use sources::{SourceRequest, Sources, read_text};
 pub use stream::LayerStream;
+pub use supply::Supply;
 pub use survey::{LayerSurvey, survey};
 pub use translation::{Conversion, Input, Output, Translation, after_publishing};

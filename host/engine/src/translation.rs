@@ -96,18 +96,29 @@ impl Translation {
             Some((reading, steps)) => deliveries[0].receive_directly(reading, steps),
             None => route_and_deliver(session, readings, &router, &mut deliveries),
         };
-        let written = written.and_then(|()| {
-            deliveries.splice(..0, rejects.map(|file| file.write(session)).transpose()?.flatten());
-            Ok(())
-        });
-        let counts = written.and_then(|()| session.check_cancelled()).and_then(|()| tally.balance(session));
-        let counts = counts.map_err(|error| deliveries.iter().fold(error, |error, to| to.mention_commits(error)))?;
-        let mut outputs = Vec::new();
-        for delivery in deliveries {
-            delivery.publish(&mut outputs).map_err(|error| after_publishing(error, &outputs))?;
-        }
-        Ok(Conversion { counts, outputs })
+        conclude(session, &tally, deliveries, rejects, written)
     }
+}
+
+/// Writes the rejects, accounts for every row, and publishes, if all has been `written`.
+pub(crate) fn conclude(
+    session: &Arc<Session>,
+    tally: &Tally,
+    mut deliveries: Vec<Delivery>,
+    rejects: Option<RejectsFile>,
+    written: Result<()>,
+) -> Result<Conversion> {
+    let written = written.and_then(|()| {
+        deliveries.splice(..0, rejects.map(|file| file.write(session)).transpose()?.flatten());
+        Ok(())
+    });
+    let counts = written.and_then(|()| session.check_cancelled()).and_then(|()| tally.balance(session));
+    let counts = counts.map_err(|error| deliveries.iter().fold(error, |error, to| to.mention_commits(error)))?;
+    let mut outputs = Vec::new();
+    for delivery in deliveries {
+        delivery.publish(&mut outputs).map_err(|error| after_publishing(error, &outputs))?;
+    }
+    Ok(Conversion { counts, outputs })
 }
 
 type Prepared = (Reading, Vec<Box<dyn Step>>);

@@ -36,7 +36,7 @@ enum Rows {
 }
 
 impl RowOrigin {
-    pub(crate) fn new(file: PathBuf, layer: &str, rows_before: u64, is_searched: bool) -> Self {
+    pub fn new(file: PathBuf, layer: &str, rows_before: u64, is_searched: bool) -> Self {
         let layer = (file.file_stem() != Some(layer.as_ref())).then(|| layer.to_owned());
         Self { rows: Rows::Read { file, layer, rows_before, is_searched } }
     }

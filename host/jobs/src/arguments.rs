@@ -98,6 +98,16 @@ pub struct ConvertArguments {
     #[arg(value_name = "SOURCE... TARGET", required = true)]
     paths: Vec<PathBuf>,
 
+    #[command(flatten)]
+    pub(crate) target: TargetArguments,
+
+    #[command(flatten)]
+    pub read: ReadArguments,
+}
+
+/// How a target is written.
+#[derive(Args, Clone, Debug)]
+pub(crate) struct TargetArguments {
     /// The target's format, where the extension does not tell it
     #[arg(long, value_name = "FORMAT")]
     pub to: Option<String>,
@@ -125,9 +135,6 @@ pub struct ConvertArguments {
     /// Commit after every so many rows; in an existing GeoPackage they then stay even if the job fails
     #[arg(long, value_name = "ROWS")]
     pub transaction_interval: Option<NonZeroUsize>,
-
-    #[command(flatten)]
-    pub read: ReadArguments,
 }
 
 #[derive(ValueEnum, Clone, Copy, Debug, Default)]
@@ -162,7 +169,7 @@ impl ConvertArguments {
     }
 
     pub fn loss_policy(&self) -> LossPolicy {
-        LossPolicy::new(self.read.allow_loss, self.rejects.is_some())
+        LossPolicy::new(self.read.allow_loss, self.target.rejects.is_some())
     }
 }
 

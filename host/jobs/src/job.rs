@@ -1,6 +1,7 @@
 //! One run of the engine.
 
 mod inner;
+mod write;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,6 +13,8 @@ use geoferry_formats::{LossPolicy, Mode, Notice, Session, SessionOptions, error_
 use geoferry_report::Map;
 
 use self::inner::Heritage;
+pub use self::write::WriteArguments;
+use crate::arguments::TargetArguments;
 use crate::records::{self, MAP_MARK};
 use crate::{CommonArguments, ConvertArguments, JobFile, ReadArguments};
 
@@ -49,20 +52,14 @@ impl Job {
     }
 
     pub fn convert(&self, arguments: &ConvertArguments) -> Result<Conversion> {
-        let ConvertArguments { to, writer_settings, read, keys, rejects, .. } = arguments;
+        let ConvertArguments { target: how, read, .. } = arguments;
         let (sources, target) = arguments.sources_and_target()?;
-        let (query, mode) = (read.query()?, arguments.mode.into());
-        let hide = |error| error_without_passwords(error, &[target]);
-        let mut destination =
-            Destination::resolve(&self.catalogue, target, to.as_deref(), writer_settings, mode).map_err(hide)?;
-        destination.transaction_interval = arguments.transaction_interval;
-        destination.match_rows_by(keys.iter().map(|key| key.trim().to_owned()).collect())?;
-        let others = Vec::from_iter(sources.iter().chain([target]).map(PathBuf::as_path));
-        let rejects = rejects.as_ref().map(|file| rejects_file(&self.catalogue, file, mode, &others)).transpose()?;
+        let query = read.query()?;
+        let (destination, rejects) = self.destinations(target, how, sources)?;
         let sources = self.sources(sources, read, Some(target))?;
         let translation =
-            Translation { rejects, ..Translation::plain(sources, query, destination, arguments.fan_out.clone()) };
-        translation.run(&self.session).map_err(hide)
+            Translation { rejects, ..Translation::plain(sources, query, destination, how.fan_out.clone()) };
+        translation.run(&self.session).map_err(|error| error_without_passwords(error, &[target]))
     }
 
     pub fn run(&self, file: &JobFile) -> Result<Conversion> {
@@ -99,6 +96,23 @@ impl Job {
     /// The warnings and notes so far.
     pub fn notices(&self) -> Vec<Notice> {
         self.session.notices()
+    }
+
+    /// The target's, and that of the rejects.
+    fn destinations(
+        &self,
+        target: &Path,
+        how: &TargetArguments,
+        sources: &[PathBuf],
+    ) -> Result<(Destination, Option<Destination>)> {
+        let (TargetArguments { to, writer_settings, keys, rejects, .. }, mode) = (how, how.mode.into());
+        let mut destination = Destination::resolve(&self.catalogue, target, to.as_deref(), writer_settings, mode)
+            .map_err(|error| error_without_passwords(error, &[target]))?;
+        destination.transaction_interval = how.transaction_interval;
+        destination.match_rows_by(keys.iter().map(|key| key.trim().to_owned()).collect())?;
+        let others = Vec::from_iter(sources.iter().map(PathBuf::as_path).chain([target]));
+        let rejects = rejects.as_ref().map(|file| rejects_file(&self.catalogue, file, mode, &others)).transpose()?;
+        Ok((destination, rejects))
     }
 
     fn sources(&self, names: &[PathBuf], read: &ReadArguments, target: Option<&Path>) -> Result<Sources> {

@@ -21,7 +21,7 @@ pub use arguments::{CommonArguments, ConvertArguments, ReadArguments};
 pub use exchange::{ExchangeArguments, Summary, exchange_folder};
 pub use geoferry_engine::{Conversion, Counts, LayerStream, LayerSurvey};
 pub use import::import;
-pub use job::Job;
+pub use job::{Job, WriteArguments};
 pub use job_file::JobFile;
 pub use mapping::mapping_file_of;
 pub use reference::{SettingReference, TypeReference};

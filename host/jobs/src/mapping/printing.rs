@@ -12,11 +12,12 @@ use geoferry_formats::path_without_password;
 use super::parties::GENERIC;
 use super::{ALLOW_LOSS, REJECTS};
 use crate::ConvertArguments;
+use crate::arguments::TargetArguments;
 
 /// Its lines. No dataset is opened.
 pub fn mapping_file_of(arguments: &ConvertArguments, catalogue: &Catalogue) -> Result<Vec<String>> {
-    let ConvertArguments { to, mode, writer_settings, fan_out, transaction_interval, keys, rejects, read, .. } =
-        arguments;
+    let ConvertArguments { target, read, .. } = arguments;
+    let TargetArguments { to, mode, writer_settings, fan_out, transaction_interval, keys, rejects } = target;
     let (sources, target) = arguments.sources_and_target()?;
     if read.query()?.bbox.is_some_and(|bbox| [bbox.min_x, bbox.min_y, bbox.max_x, bbox.max_y] == [0.0; 4]) {
         return Err(Error::unsupported("a mapping file cannot say --bbox 0,0,0,0, which there means no envelope"));

@@ -1,0 +1,111 @@
+"""One call of libgeoferry, with its errors, its warnings and Ctrl-C."""
+
+import inspect
+import json
+import os
+import signal
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from ctypes import c_char_p, c_void_p
+from typing import Any
+
+from ._errors import GeoferryWarning, UsageError, exception_of
+from ._library import library
+from ._results import Notice, notices_of
+
+# Not every signal wakes the main thread from a wait.
+LOOK_EVERY_SECONDS = 0.05
+
+
+class Job:
+    """A GeoferryJob, which runs once."""
+
+    def __init__(self) -> None:
+        self._handle = c_void_p(library.geoferry_job_new())
+        self._warned: set[str] = set()
+
+    # At exit, the module's names may be gone before the job is.
+    def __del__(self, free: Callable[[c_void_p], None] = library.geoferry_job_free) -> None:
+        free(self._handle)
+
+    def call(self, function: str, arguments: Sequence[str], *more: c_void_p) -> dict[str, Any]:
+        """Runs the job, and returns its report. On the main thread, any exception from a signal handler cancels it."""
+        if threading.current_thread() is not threading.main_thread():
+            return self.call_here(function, arguments, *more)
+        strings, ended = c_strings(arguments), threading.Event()
+
+        def work() -> None:
+            try:
+                library[function](self._handle, strings, *more)
+            finally:
+                ended.set()
+
+        # Signal handlers run only on the main thread, and only between Python's own steps.
+        worker = threading.Thread(target=work, name="geoferry", daemon=True)
+        try:
+            worker.start()
+            while not ended.wait(LOOK_EVERY_SECONDS):
+                pass
+        except BaseException:
+            library.geoferry_job_cancel(self._handle)
+            raise
+        finally:
+            # The job clears up before the exception goes on. A second Ctrl-C ends this wait.
+            if worker.is_alive():
+                worker.join()
+        return self._outcome()
+
+    def call_here(self, function: str, arguments: Sequence[str], *more: c_void_p) -> dict[str, Any]:
+        """As `call`, on this thread, where only Ctrl-C cancels the job."""
+        self.cancel_on_interrupt()
+        library[function](self._handle, c_strings(arguments), *more)
+        return self._outcome()
+
+    def cancel_on_interrupt(self) -> None:
+        # A program with a handler of its own may want its work to be finished.
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            library.geoferry_job_cancel_on_interrupt(self._handle)
+
+    def notices(self) -> tuple[Notice, ...]:
+        return notices_of(self._report())
+
+    def warn(self) -> None:
+        """Issues the warnings that have not been issued yet."""
+        for notice in self.notices():
+            if notice.level == "warning" and str(notice) not in self._warned:
+                self._warned.add(str(notice))
+                warnings.warn(str(notice), GeoferryWarning, stacklevel=callers_level())
+
+    def _report(self) -> dict[str, Any]:
+        report: dict[str, Any] = json.loads(library.geoferry_job_report(self._handle))
+        return report
+
+    def _outcome(self) -> dict[str, Any]:
+        report = self._report()
+        try:
+            self.warn()
+        finally:
+            # A warning that a filter has made an exception must not hide the failure.
+            if "error" in report:
+                raise exception_of(library.geoferry_job_error(self._handle).decode(), report["error"])
+        return report
+
+
+def call(function: str, arguments: Sequence[str]) -> dict[str, Any]:
+    return Job().call(function, arguments)
+
+
+def c_strings(arguments: Sequence[str]) -> object:
+    if any("\0" in argument for argument in arguments):
+        raise UsageError("an argument cannot hold a null character")
+    # libgeoferry refuses, in words, a file's name that is not UTF-8.
+    return (c_char_p * (len(arguments) + 1))(*(argument.encode(errors="surrogateescape") for argument in arguments))
+
+
+def callers_level() -> int:
+    """The `stacklevel` of the first frame outside this package."""
+    package, frame, level = os.path.dirname(__file__) + os.sep, inspect.currentframe(), 0
+    while frame is not None and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    return level

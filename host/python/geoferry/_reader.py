@@ -1,0 +1,74 @@
+"""A layer, for any library that takes the Arrow PyCapsule stream interface."""
+
+import sys
+import threading
+from collections.abc import Sequence
+
+from . import _capsules
+from ._errors import UsageError
+from ._job import Job
+from ._results import Notice
+
+
+class Reader:
+    """What `geoferry.read` returns. Each stream that it is asked for reads the source from its start."""
+
+    __module__ = "geoferry"
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        self._arguments = arguments
+        self._lock = threading.RLock()
+        self._is_closed = False
+        # The stream that is open and has not been asked for, and the job of the last one that has.
+        self._waiting: tuple[Job, object] | None = None
+        self._given: Job | None = None
+        self._open()
+
+    def __arrow_c_schema__(self) -> object:
+        with self._lock:
+            return _capsules.schema_of(self._open()[1])
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """The columns keep their own types whatever is requested, as the interface allows."""
+        with self._lock:
+            job, stream = self._open()
+            self._warn()
+            self._waiting, self._given = None, job
+            job.cancel_on_interrupt()
+            return stream
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """The warnings and notes of the latest stream, as far as it has been read."""
+        with self._lock:
+            job = self._given or (self._waiting[0] if self._waiting else None)
+            return job.notices() if job else ()
+
+    def close(self) -> None:
+        """Lets go of the source, and issues the warnings that reading has led to. Streams in use go on."""
+        with self._lock:
+            self._is_closed, self._waiting = True, None
+            self._warn()
+
+    def __enter__(self) -> "Reader":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        if not sys.is_finalizing():
+            self.close()
+
+    def _open(self) -> tuple[Job, object]:
+        if self._is_closed:
+            raise UsageError("the reader is closed")
+        if self._waiting is None:
+            job, stream = Job(), _capsules.empty_stream()
+            job.call("geoferry_read", self._arguments, _capsules.stream_in(stream))
+            self._waiting = job, stream
+        return self._waiting
+
+    def _warn(self) -> None:
+        if self._given:
+            self._given.warn()
