@@ -31,8 +31,7 @@ impl Folder {
     }
 
     pub fn db_files(&self) -> impl Iterator<Item = &Path> {
-        let is_db = |file: &&Path| file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("db"));
-        self.files.iter().map(PathBuf::as_path).filter(is_db)
+        self.files.iter().map(PathBuf::as_path).filter(|file| has_extension(file, "db"))
     }
 
     /// The file of that name, in the same letter case or else in any.
@@ -64,4 +63,9 @@ impl Folder {
             ),
         })
     }
+}
+
+/// Whether the file has this extension, in any letter case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

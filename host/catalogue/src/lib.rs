@@ -20,6 +20,7 @@ mod type_map;
 
 pub use catalogue::Catalogue;
 pub use fme_type::{FmeType, ParseFmeTypeError};
+pub use folder::has_extension;
 pub use format::{DatasetType, Direction, Format};
 pub use lookup::LookupError;
 pub use metafile::{GeometryMap, Metafile, NameCase, NameRule, NameRules};

@@ -71,15 +71,23 @@ const ESCAPES: [(&str, char); 23] = [
 
 /// Replaces FME's escapes, such as `<space>` and `<u00e9>`. Other text in angle brackets stays.
 pub fn decode(text: &str) -> String {
-    let mut pieces = text.split('<');
-    let mut decoded = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let escape = piece.split_once('>').and_then(|(name, rest)| Some((escaped_char(name)?, rest)));
-        let (c, rest) = escape.unwrap_or(('<', piece));
-        decoded.push(c);
-        decoded.push_str(rest);
+    if !text.contains('<') {
+        return text.to_owned();
     }
-    decoded
+    let mut pieces = text.split('<');
+    let mut units = Vec::from_iter(pieces.next().unwrap_or_default().encode_utf16());
+    for piece in pieces {
+        let escape = piece.split_once('>').and_then(|(name, rest)| Some((escaped_unit(name)?, rest)));
+        let (unit, rest) = escape.unwrap_or((b'<'.into(), piece));
+        units.push(unit);
+        units.extend(rest.encode_utf16());
+    }
+    String::from_utf16_lossy(&units)
+}
+
+/// Whether there is a word for the character, as there is `<space>`.
+pub fn has_escape_word(character: char) -> bool {
+    ESCAPES.iter().any(|(_, known)| *known == character)
 }
 
 /// Escapes the characters that `is_special` picks, so that [`decode`] gives them back.
@@ -93,9 +101,16 @@ pub fn encode(text: &str, is_special: impl Fn(char) -> bool) -> String {
     text.chars().map(escaped).collect()
 }
 
-fn escaped_char(name: &str) -> Option<char> {
+/// `<uXXXX>` is a unit of UTF-16, so two of them may make one character.
+fn escaped_unit(name: &str) -> Option<u16> {
     match name.strip_prefix('u') {
-        Some(hex) if hex.len() == 4 => char::from_u32(u32::from_str_radix(hex, 16).ok()?),
-        _ => ESCAPES.iter().find(|(known, _)| *known == name).map(|&(_, c)| c),
+        Some(hex) if hex.len() == 4 => u16::from_str_radix(hex, 16).ok(),
+        _ => ESCAPES.iter().find(|(known, _)| *known == name).map(|&(_, c)| c as u16),
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_surrogate_pair_is_one_character() {
+    assert_eq!(decode("<ud83d><ude00><space><u00e9><b><<lt>"), "😀 é<b><<");
 }

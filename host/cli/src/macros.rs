@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Command;
-use geoferry_catalogue::syntax;
+use geoferry_catalogue::{has_extension, syntax};
 use geoferry_data::{Error, Result};
 use geoferry_jobs::is_fme_workspace;
 
@@ -97,8 +97,4 @@ impl Call {
 
 fn is_from_fme(job: &Path) -> bool {
     is_fme_workspace(job) || has_extension(job, "fme") || has_extension(job, "fmi")
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

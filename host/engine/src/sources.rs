@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flate2::bufread::MultiGzDecoder;
-use geoferry_catalogue::{Catalogue, DatasetType, Direction, Format};
+use geoferry_catalogue::{Catalogue, DatasetType, Direction, Format, has_extension};
 use geoferry_data::{Error, ErrorKind, Result};
 use geoferry_formats::{Dataset, Session, path_without_password};
 use tempfile::TempDir;
@@ -329,10 +329,6 @@ fn reads_without_files(format: &Format, name: &Path) -> bool {
 
 pub(crate) fn is_url(name: &Path) -> bool {
     name.to_string_lossy().contains("://")
-}
-
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use geoferry_catalogue::has_extension;
 use geoferry_data::{Error, Result};
 use zip::ZipArchive;
 
@@ -14,10 +15,6 @@ pub(crate) struct Template {
     file: PathBuf,
     /// Each file with its index.
     members: Vec<(PathBuf, usize)>,
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 fn unreadable(file: &Path, cause: impl std::fmt::Display) -> Error {

@@ -5,11 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use geoferry_catalogue::has_extension;
 use geoferry_data::{Error, Result};
 use geoferry_graph::{Place, Setting, Spec};
 use serde_json::json;
 
-use crate::archive::{Template, has_extension};
+use crate::archive::Template;
 use crate::custom::{Blueprint, Importer};
 use crate::document::Document;
 use crate::flow::Contents;

@@ -22,7 +22,6 @@ mod translators;
 mod values;
 mod words;
 
-pub use archive::has_extension;
 pub use gap::{Finding, Gap};
 pub use import::{Imported, Origin, Purpose, Request, import};
 pub use library::SHARED_FOLDERS;

@@ -7,9 +7,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use geoferry_catalogue::has_extension;
 use geoferry_data::{Error, Result};
 
-use crate::archive::has_extension;
 use crate::gap::{Gap, Outcome};
 use crate::header::{self, Section};
 use crate::words;

@@ -1,54 +1,7 @@
 //! FME's word escapes, and the cells of its lists and tables.
 
-const WORDS: &[(&str, char)] = &[
-    ("space", ' '),
-    ("comma", ','),
-    ("quote", '"'),
-    ("apos", '\''),
-    ("at", '@'),
-    ("amp", '&'),
-    ("dollar", '$'),
-    ("semicolon", ';'),
-    ("solidus", '/'),
-    ("backslash", '\\'),
-    ("lt", '<'),
-    ("gt", '>'),
-    ("lf", '\n'),
-    ("cr", '\r'),
-    ("tab", '\t'),
-    ("pipe", '|'),
-    ("bell", '\x07'),
-    ("openparen", '('),
-    ("closeparen", ')'),
-    ("opencurly", '{'),
-    ("closecurly", '}'),
-    ("openbracket", '['),
-    ("closebracket", ']'),
-];
-
-/// Decodes one level. Other words in angle brackets stay as they are.
-pub fn decode(mut text: &str) -> String {
-    if !text.contains('<') {
-        return text.to_owned();
-    }
-    let mut units = Vec::with_capacity(text.len());
-    while let Some((before, after)) = text.split_once('<') {
-        units.extend(before.encode_utf16());
-        let end = after.bytes().take(16).position(|byte| byte == b'>');
-        let (unit, rest) =
-            end.and_then(|end| Some((unit_of(&after[..end])?, &after[end + 1..]))).unwrap_or((b'<'.into(), after));
-        units.push(unit);
-        text = rest;
-    }
-    units.extend(text.encode_utf16());
-    String::from_utf16_lossy(&units)
-}
-
-/// `<uXXXX>` is a unit of UTF-16, so two of them may make one character.
-fn unit_of(word: &str) -> Option<u16> {
-    let named = WORDS.iter().find(|(own, _)| *own == word).map(|(_, character)| *character as u16);
-    named.or_else(|| u16::from_str_radix(word.strip_prefix('u').filter(|digits| digits.len() == 4)?, 16).ok())
-}
+use geoferry_catalogue::syntax;
+pub use geoferry_catalogue::syntax::decode;
 
 /// Splits at each separator outside double quotes, and takes those off. Cells stay encoded, and empty ones count.
 pub fn cells(text: &str, separator: char) -> Vec<String> {
@@ -69,14 +22,7 @@ pub fn cells(text: &str, separator: char) -> Vec<String> {
 
 /// The reverse of [`decode`].
 pub fn encode(text: &str) -> String {
-    let mut encoded = String::with_capacity(text.len());
-    for character in text.chars() {
-        match WORDS.iter().find(|(_, own)| *own == character) {
-            Some((word, _)) => encoded.extend(["<", word, ">"]),
-            None => encoded.push(character),
-        }
-    }
-    encoded
+    syntax::encode(text, syntax::has_escape_word)
 }
 
 /// What is left of a name when letter case, spaces, underscores and angle brackets do not count.

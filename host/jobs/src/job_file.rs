@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use geoferry_catalogue::Catalogue;
+use geoferry_catalogue::{Catalogue, has_extension};
 use geoferry_data::{Error, Result};
 use geoferry_engine::{Conversion, Counts, RejectsFile, after_publishing};
 use geoferry_formats::{LossPolicy, Mode, Session};
@@ -31,7 +31,7 @@ impl Kind {
             let message = "an FME workspace says itself whether each writer overwrites, so --mode cannot keep a target";
             return Err(Error::usage(format!("{message}; `geoferry import` gives one whose `mode` you can change")));
         }
-        if is_fme_workspace(job) || job.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml")) {
+        if is_fme_workspace(job) || has_extension(job, "toml") {
             Workspace::load(job, outside).map(Self::Workspace)
         } else {
             MappingJob::load(arguments, outside.is_checking).map(Self::Mapping)

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use geoferry_catalogue::has_extension;
 use geoferry_graph::Paths;
 
 use crate::arguments::ModeName;
@@ -62,7 +63,7 @@ fn path_mapping(text: &str) -> Result<(String, PathBuf), &'static str> {
 
 /// Whether the extension is that of one of FME's workspace files.
 pub fn is_fme_workspace(job: &Path) -> bool {
-    job.extension().is_some_and(|own| ["fmw", "fmwt", "fmx"].iter().any(|known| own.eq_ignore_ascii_case(known)))
+    ["fmw", "fmwt", "fmx"].iter().any(|extension| has_extension(job, extension))
 }
 
 impl RunArguments {

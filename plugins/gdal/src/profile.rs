@@ -26,8 +26,8 @@ pub struct Profile {
     pub drivers: &'static [&'static str],
     /// Those by which the driver knows what to write. Empty if it takes any.
     pub extensions: &'static [&'static str],
-    /// The endings of files that belong to a dataset, after its stem.
-    pub sidecars: &'static [&'static str],
+    /// The text of the format's own `.fmf`, whose parameters the host does not pass on.
+    metafile: &'static str,
     pub supports: &'static [WriterSupport],
     /// Types that the driver takes in some version and does not keep.
     pub lacks: &'static [FieldType],
@@ -44,7 +44,7 @@ const OTHER: Profile = Profile {
     label: None,
     drivers: &[],
     extensions: &[],
-    sidecars: &[],
+    metafile: "",
     supports: &[WriterSupport::UtcOffsets, WriterSupport::Curves],
     lacks: &[],
     splits: &[],
@@ -75,13 +75,13 @@ impl Profile {
                 longest_name: Some(64),
                 ..OTHER
             },
-            "MAPINFO" => &Self { extensions: &["tab"], sidecars: &[".dat", ".map", ".id", ".ind"], ..MAPINFO },
-            "MIF" => &Self { extensions: &["mif"], sidecars: &[".mid"], ..MAPINFO },
+            "MAPINFO" => &Self { extensions: &["tab"], metafile: include_str!("../mapinfo.fmf"), ..MAPINFO },
+            "MIF" => &Self { extensions: &["mif"], metafile: include_str!("../mif.fmf"), ..MAPINFO },
             "GML" => &Self {
                 family: Family::Gml,
                 label: Some("GML"),
                 drivers: &["GML"],
-                sidecars: &[".xsd", ".gfs"],
+                metafile: include_str!("../gml.fmf"),
                 supports: &[WriterSupport::UtcOffsets, WriterSupport::Curves, WriterSupport::Missing],
                 lacks: &[Binary, Json],
                 reserved: &["geometryProperty", "boundedBy"],
@@ -117,6 +117,12 @@ impl Profile {
             "TOPOJSON" => &Self { drivers: &["TopoJSON"], ..OTHER },
             _ => &OTHER,
         }
+    }
+
+    /// The extensions of the other files that belong to a dataset.
+    pub fn sidecars(&self) -> impl Iterator<Item = &'static str> {
+        let lists = self.metafile.lines().filter_map(|line| line.strip_prefix("FORMAT_PARAMETER SIDECARS "));
+        lists.flat_map(|list| list.trim_matches('"').split(' '))
     }
 
     /// Whether replacing some layers keeps the others.

@@ -5,6 +5,7 @@ mod rows;
 mod scan;
 mod schema;
 mod sidecars;
+mod styles;
 mod text;
 
 use std::path::PathBuf;
@@ -20,7 +21,7 @@ use self::text::Decoder;
 use crate::ffi::{Dataset, Gdal, OgrLayer, Scope};
 use crate::messages::Messages;
 use crate::options::Options;
-use crate::profile::Profile;
+use crate::profile::{Family, Profile};
 
 pub struct GdalReader {
     gdal: &'static Gdal,
@@ -64,6 +65,9 @@ impl Reader for GdalReader {
         scope.checked(Some(())).map_err(|cause| Error::data(format!("GDAL: {}", messages.tidied(&cause))))?;
         layers.retain(|(name, _)| source.wants(name));
         sidecars::check(&dataset.driver_name(), &path, &layers, context)?;
+        if profile.family == Family::Geodatabase {
+            sidecars::check_tables(&scope, &path, source)?;
+        }
         messages.pass_on_warnings(&scope);
 
         let style = Style {

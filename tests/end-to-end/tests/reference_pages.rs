@@ -33,8 +33,12 @@ fn section(node: &Value) -> String {
     };
     let mut text = format!("## {name}\n\n{}\n\n", texts(&node["help"]).join("\n\n"));
     text += &format!("Inputs: {}. Outputs: {}.\n\n", ports("inputs"), ports("outputs"));
+    let settings = node["settings"].as_array().unwrap();
+    if settings.is_empty() {
+        return text + "It has no settings.\n\n";
+    }
     text += "| Setting | Takes | Default | Meaning |\n|---|---|---|---|\n";
-    for setting in node["settings"].as_array().unwrap() {
+    for setting in settings {
         let [key, takes, help] =
             ["name", "takes", "help"].map(|part| setting[part].as_str().unwrap().replace('|', "\\|"));
         assert!(!help.is_empty(), "{name}'s setting {key} has no help");

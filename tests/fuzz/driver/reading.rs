@@ -14,8 +14,8 @@ use crate::{Target, assert_no_bug, explain, files};
 type Way = (&'static str, &'static str);
 
 /// The input's length picks one, so that an input is a file with nothing added.
-fn ways(plugin: &str) -> &'static [Way] {
-    match plugin {
+fn ways(target: &str) -> &'static [Way] {
+    match target {
         "csv" => &[
             ("CSV2", ""),
             ("CSV2", "CHUNK_BYTES=23 BAD_GEOMETRY=null"),
@@ -31,6 +31,12 @@ fn ways(plugin: &str) -> &'static [Way] {
         "flatgeobuf" => &[("FLATGEOBUF", ""), ("FLATGEOBUF", "bbox")],
         "geojson" => &[("GEOJSON", ""), ("GEOJSONSEQ", ""), ("GEOJSON", "INFER_TYPES=no")],
         "gpx" => &[("GPX", ""), ("GPX", "METADATA=Yes")],
+        "json" => &[
+            ("JSON", ""),
+            ("JSON", "FLATTEN=yes"),
+            ("JSON", r#"QUERY=json["items"][*] FLATTEN=yes LAYER=rows"#),
+            ("JSON", "QUERY=json[*][0] GEOMETRY=none"),
+        ],
         "parquet" => {
             &[("PARQUET", ""), ("PARQUET", "bbox"), ("PARQUET", "TRUST_GEOMETRY_TYPES=no INT96_UNIT=nanoseconds")]
         }
@@ -43,15 +49,16 @@ fn ways(plugin: &str) -> &'static [Way] {
 
 const SHAPEFILE_PARTS: [&str; 7] = ["in.shp", "in.dbf", "in.shx", "in.prj", "in.cpg", "in.dbt", "in.fpt"];
 
-pub fn target(formats: &Path, plugin: &str) -> Target {
-    let (ways, catalogue) = (ways(plugin), Catalogue::scan(&[formats.join(plugin)]));
+pub fn target(formats: &Path, target: &str) -> Target {
+    let folder = if target == "json" { "plain" } else { target };
+    let (ways, catalogue) = (ways(target), Catalogue::scan(&[formats.join(folder)]));
     let dataset_for = |(name, settings): &Way| {
         let format = catalogue.by_name(name).expect("the format is built");
         check_library(&format, Direction::Read).expect("the plugin loads");
         let pairs = settings.split(' ').filter_map(|setting| setting.split_once('='));
         let given = Vec::from_iter(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())));
         let settings = format.resolve_settings(Direction::Read, &given).expect("the format has these settings");
-        let file = format!("in.{}", format.extensions[0]);
+        let file = format!("in.{}", format.extensions.first().map_or(target, String::as_str));
         Dataset { settings, ..Dataset::new(format, file.into()) }
     };
     let datasets = Vec::from_iter(ways.iter().map(dataset_for));

@@ -4,11 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf, is_separator};
 use std::sync::Arc;
 
-use geoferry_catalogue::{Catalogue, DatasetType, Direction, Format};
+use geoferry_catalogue::{Catalogue, DatasetType, Direction, Format, has_extension};
 use geoferry_data::{Error, Result};
 use geoferry_formats::{Dataset, MappingFile, Mode, WriterSupport, path_without_password};
 
-use crate::sources::{has_extension, is_url};
+use crate::sources::is_url;
 
 /// A target, with its format and what to do about data that is there already.
 #[derive(Clone)]

@@ -15,7 +15,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use super::copy;
 
 const CONNECTING: Duration = Duration::from_secs(30);
-/// A service may work on a query for minutes before it answers.
+/// A service may work on a query for minutes before it answers, or between two parts of its answer.
 const WAITING: Duration = Duration::from_secs(600);
 
 pub(super) struct Address<'a> {
@@ -46,7 +46,8 @@ impl<'a> Address<'a> {
         let tls =
             TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(provider);
         let config = Agent::config_builder().tls_config(tls.build()).timeout_connect(Some(CONNECTING));
-        let agent: Agent = config.timeout_recv_response(Some(WAITING)).user_agent("geoferry").build().into();
+        let config = config.timeout_recv_response(Some(WAITING)).timeout_per_read(Some(WAITING));
+        let agent: Agent = config.user_agent("geoferry").build().into();
 
         if !self.fetch_one(session, &agent, self.path, file)? {
             return Err(Error::io("the server has no such file (HTTP status 404)"));

@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use geoferry_catalogue::{DatasetType, Direction, Format};
+use geoferry_catalogue::{DatasetType, Direction, Format, has_extension};
 use geoferry_data::{Error, Result};
 
-use super::{SourceRequest, has_extension, is_same_file};
+use super::{SourceRequest, is_same_file};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Depth {

@@ -5,9 +5,9 @@ use std::fs;
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 
-use geoferry_catalogue::Catalogue;
+use geoferry_catalogue::{Catalogue, has_extension};
 use geoferry_data::{Error, ErrorKind, Result};
-use geoferry_fmw::{Finding, Gap, Purpose, SHARED_FOLDERS, has_extension};
+use geoferry_fmw::{Finding, Gap, Purpose, SHARED_FOLDERS};
 use geoferry_graph::Place;
 use serde_json::{Value, json};
 

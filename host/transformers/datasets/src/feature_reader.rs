@@ -14,12 +14,12 @@ use geoferry_tables::{Conflict, Merge};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::condition::{Condition, Template};
+use self::condition::Condition;
 use self::querying::Querying;
 use self::search_area::SpatialFilter;
 use crate::reader::Sql;
 use crate::shaping::Shaping;
-use crate::{SCHEMA, Source};
+use crate::{SCHEMA, Source, Statement};
 
 /// Reads a dataset for each feature that arrives, the initiator.
 ///
@@ -60,7 +60,7 @@ pub(crate) struct FeatureReader {
     condition: Option<Sql<Condition>>,
     /// The same in the SQL of a GeoPackage or a database, which tests it.
     #[schemars(with = "Option<String>")]
-    source_where: Option<Sql<Template>>,
+    source_where: Option<Sql<Statement>>,
     /// Reads only features to which the initiator's geometry has this relation. That geometry is reprojected if need be.
     spatial_filter: Option<SpatialFilter>,
     /// The most features to read for one initiator.
@@ -118,7 +118,7 @@ impl Transformer for FeatureReader {
         let named = self.layers.iter().chain([&self.dataset.0]).flat_map(Expression::attributes);
         let conditions = self.condition.iter().map(|Sql(Condition(own))| own);
         named
-            .chain(conditions.chain(self.source_where.iter().map(|Sql(own)| own)).flat_map(Template::attributes))
+            .chain(conditions.chain(self.source_where.iter().map(|Sql(own)| own)).flat_map(Statement::attributes))
             .collect()
     }
 }

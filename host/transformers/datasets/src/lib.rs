@@ -4,19 +4,23 @@ mod feature_reader;
 mod feature_writer;
 mod file_copier;
 mod lookup_table;
+mod pattern;
 mod reader;
 mod schema_from_table;
 mod schema_reader;
 mod shaping;
 mod source;
+mod statement;
 mod types;
 mod writer;
 
 use geoferry_graph::Spec;
 
 pub use lookup_table::LookupTable;
+pub use pattern::Pattern;
 pub use reader::Sql;
 pub use source::{Source, identity};
+pub use statement::Statement;
 
 pub const READER: Spec = Spec::stateful::<reader::Reader>();
 pub const WRITER: Spec = Spec::stateful::<writer::Writer>();

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use arrow_array::StringArray;
 use geoferry_data::{GeometryField, Layer, Result, Table};
+use geoferry_dataset_transformers::Pattern;
 use geoferry_expr::{AttributePath, as_text};
 use geoferry_geometry::{GeometryType, TypeSet};
 use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
 use geoferry_tables::{KeyIndex, Keys, SchemaAttribute, SchemaFeature, Spool, is_row_counter, with_array};
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -61,18 +61,6 @@ enum Typing {
     #[default]
     Standard,
     Explicit,
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-struct Pattern(Regex);
-
-impl TryFrom<String> for Pattern {
-    type Error = regex::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        Regex::new(&text).map(Self)
-    }
 }
 
 fn yes() -> bool {

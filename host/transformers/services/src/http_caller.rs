@@ -65,7 +65,7 @@ pub(crate) struct HttpCaller {
     /// The seconds to wait for a connection. 0 is no limit.
     #[serde(default = "connect_timeout")]
     connect_timeout: u32,
-    /// The seconds to wait for the answer to begin. 0 is no limit.
+    /// The seconds to wait for the answer to begin, and for a transfer that stalls. 0 is no limit.
     #[serde(default = "response_timeout")]
     response_timeout: u32,
     /// Follows redirects. Credentials go only to the same host.

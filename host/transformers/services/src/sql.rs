@@ -2,7 +2,6 @@
 
 mod creator;
 mod executor;
-mod statement;
 
 use geoferry_data::{Result, Search, SearchKind};
 use geoferry_dataset_transformers::Source;

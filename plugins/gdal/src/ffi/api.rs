@@ -126,6 +126,7 @@ functions! {
     OGR_F_GetFieldAsInteger64List(Handle, c_int, Out) -> *const i64;
     OGR_F_GetFieldAsDoubleList(Handle, c_int, Out) -> *const f64;
     OGR_F_GetFieldAsStringList(Handle, c_int) -> Texts;
+    OGR_F_GetStyleString(Handle) -> Text;
     OGR_F_GetGeomFieldRef(Handle, c_int) -> Handle;
     OGR_F_UnsetField(Handle, c_int);
     OGR_F_SetFieldNull(Handle, c_int);

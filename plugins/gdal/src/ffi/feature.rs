@@ -58,6 +58,12 @@ impl<'a> Feature<'a> {
         unsafe { (self.api.OGR_F_GetFID)(self.handle) }
     }
 
+    /// In OGR's style language. Empty if there is none.
+    pub fn style(&self) -> &[u8] {
+        // SAFETY: the handle is valid, and the feature owns the string.
+        unsafe { bytes_of((self.api.OGR_F_GetStyleString)(self.handle)) }
+    }
+
     pub fn has_value(&self, field: usize) -> bool {
         // SAFETY: the handle is valid, and callers count fields by the layer's definition.
         unsafe { (self.api.OGR_F_IsFieldSetAndNotNull)(self.handle, field as c_int) != 0 }

@@ -4,6 +4,7 @@ use geoferry_plugin::geometry::{Dimensions, Envelope, envelope, with_dimensions}
 use geoferry_plugin::{ColumnBuilder, Context, DateTime, Error, GeometryBuilder, Result, Table, Value};
 
 use super::schema::{Origin, Schema, Style};
+use super::styles::Styles;
 use super::text::Decoder;
 use crate::ffi::{Feature, FieldType, Scope};
 
@@ -15,6 +16,8 @@ pub struct Rows {
     decoder: Decoder,
     /// Most drivers leave a field unset where the format has a null.
     tells_missing: bool,
+    /// The driver, unless what is read is only the writer's check of its own work.
+    styled_by: Option<String>,
     within: Option<Envelope>,
     features_read: u64,
     has_ended: bool,
@@ -23,7 +26,8 @@ pub struct Rows {
 impl Rows {
     pub fn new(schema: Schema, style: &Style, within: Option<Envelope>) -> Self {
         let tells_missing = ["GML", "GeoJSON", "GeoJSONSeq", "JSONFG", "TopoJSON"].contains(&&*style.driver);
-        Self { schema, decoder: style.decoder, tells_missing, within, features_read: 0, has_ended: false }
+        let styled_by = style.key_format.is_some().then(|| style.driver.clone());
+        Self { schema, decoder: style.decoder, tells_missing, styled_by, within, features_read: 0, has_ended: false }
     }
 
     /// A search may leave a table without rows.
@@ -35,7 +39,7 @@ impl Rows {
         let layer = &self.schema.layer;
         let mut builders = ColumnBuilder::for_all(&layer.attributes, 0)?;
         let mut geometries = GeometryBuilder::new(0, 0);
-        let (mut wkb, mut bytes) = (Vec::new(), 0);
+        let (mut wkb, mut bytes, mut styles) = (Vec::new(), 0, Styles::default());
         for _ in 0..TABLE_ROWS {
             let row = self.features_read + 1;
             let failed = |cause| Error::data(format!("GDAL: {cause}")).at_row(row);
@@ -51,6 +55,9 @@ impl Rows {
                     continue;
                 }
             }
+            if let Some(driver) = &self.styled_by {
+                styles.note(&feature, driver);
+            }
             if self.schema.is_flat && !wkb.is_empty() {
                 let flattened = geometries.push_with(|out| with_dimensions(&wkb, Dimensions::XY, 0.0, out));
                 flattened.map_err(|error| Error::from(error).at_row(row))?;
@@ -65,6 +72,7 @@ impl Rows {
                 break;
             }
         }
+        styles.warn(context);
         let rows = geometries.rows();
         let geometry = layer.geometry.as_ref().map(|_| geometries.finish()).transpose()?;
         Table::new(layer.clone(), rows, ColumnBuilder::finish_all(builders)?, geometry).map(Some)

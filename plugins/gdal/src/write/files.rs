@@ -120,8 +120,8 @@ impl Files {
             return Err(Error::unsupported("the driver has made a folder, and only files can be published"));
         }
         let stem = self.published.file_stem().unwrap_or_default().to_string_lossy();
-        for ending in self.profile.sidecars.iter().flat_map(|ending| [ending.to_string(), ending.to_uppercase()]) {
-            context.supersede(&format!("{stem}{ending}"));
+        for extension in self.profile.sidecars().flat_map(|own| [own.to_owned(), own.to_uppercase()]) {
+            context.supersede(&format!("{stem}.{extension}"));
         }
         Ok(())
     }

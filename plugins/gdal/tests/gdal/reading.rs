@@ -158,11 +158,37 @@ fn the_formats_that_are_only_read() {
 #[test]
 fn a_sidecar_that_is_absent_is_named() {
     let scratch = with_towns();
-    for (file, sidecar) in [("t.mif", "t.mid"), ("t.gml", "t.xsd")] {
+    for (file, sidecar) in [("t.mif", "t.mid"), ("t.tab", "t.map"), ("t.gml", "t.xsd")] {
         convert(&scratch, &format!("data.geojson {file}")).succeeds();
         convert(&scratch, &format!("{file} - --to geojson")).succeeds().does_not_say("beside");
         fs::remove_file(scratch.path(sidecar)).unwrap();
     }
     convert(&scratch, "t.mif - --to geojson").fails().says(".mid");
+    convert(&scratch, "t.tab - --to geojson").fails().says(".map");
     convert(&scratch, "t.gml - --to geojson").succeeds().says("guesses types");
+}
+
+#[test]
+fn a_geodatabase_without_a_file_of_a_table_is_refused() {
+    for file in ["a0000000a.gdbtable", "a0000000a.gdbtablx"] {
+        let scratch = with_towns();
+        scratch.write("later.csv", "n\n1\n");
+        convert(&scratch, "data.geojson later.csv out.gdb").succeeds();
+        fs::remove_file(scratch.path("out.gdb").join(file)).unwrap();
+        convert(&scratch, "out.gdb out.gpkg").fails().says("layer \"later\"").says(file);
+        convert(&scratch, "out.gdb out.gpkg --layer data").succeeds().says("2 written");
+    }
+}
+
+#[test]
+fn styles_and_the_words_of_text_objects_are_not_dropped_quietly() {
+    let scratch = with_towns();
+    for plain in ["plain.tab", "plain.mif", "plain.kml", "plain.dxf"] {
+        convert(&scratch, &format!("data.geojson {plain}")).succeeds().does_not_say("style");
+        convert(&scratch, &format!("{plain} - --to csv")).succeeds().does_not_say("style");
+    }
+    let objects = "Point 1 2\n Symbol (35,255,12)\nLine 0 0 1 1\n Pen (3,2,255)\nPoint 3 4\nText \"Hi\"\n 1 1 2 2\n";
+    scratch.write("map.mif", format!("Version 300\nCharset \"Neutral\"\nColumns 1\n n Integer\nData\n\n{objects}"));
+    scratch.write("map.mid", "1\n2\n3\n4\n");
+    convert(&scratch, "map.mif - --to csv").succeeds().says("was not read (2)").says("without their words (1)");
 }

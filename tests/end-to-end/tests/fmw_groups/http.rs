@@ -104,6 +104,13 @@ fn only_a_whole_answer_is_saved() {
 }
 
 #[test]
+fn an_answer_that_stalls_is_given_up() {
+    let served = geoferry_testkit::Scratch::new();
+    let settings = format!("url = 'http://{}/stalled.csv'\nresponse_timeout = 1", served.serve());
+    Trial::of("HTTPCaller", &settings).input("Input", "n\n1\n").run(&["Output"]).fails().says("timeout");
+}
+
+#[test]
 fn a_named_connection_is_refused() {
     let connection = [("HTTP_AUTH_GROUP", "YES"), ("AUTH_METHOD", "Web Connection"), ("AUTH_NAMED_CONNECTION", "mine")];
     caller(&recorder().0, "GET", &connection).input("", "a\n1\n").check().exits(3).says("named web connection");

@@ -56,7 +56,7 @@ impl Querying {
         let (dataset, mut layers) =
             (text(&settings.dataset.0)?, settings.layers.iter().map(text).collect::<Result<Vec<_>>>()?);
         layers.retain(|layer| !layer.is_empty() || !settings.may_lack_layers);
-        let source_where = settings.source_where.as_ref().map(|Sql(own)| own.for_initiator(initiator)).transpose()?;
+        let source_where = settings.source_where.as_ref().map(|Sql(own)| own.for_feature(initiator)).transpose()?;
         let own = identity(&context.locate(&dataset)?);
         if context.datasets().unpublished.iter().any(|written| own.starts_with(written)) {
             let message = "a FeatureWriter of this job writes it, and that is visible only once the job has succeeded; \
@@ -78,7 +78,7 @@ impl Querying {
         let area = settings.spatial_filter.map(|filter| SearchArea::new(filter, &open.in_own_crs(initiator, context)?));
         let area = area.transpose()?;
         let filter =
-            settings.condition.as_ref().map(|Sql(Condition(own))| Filter::parse_sql(&own.for_initiator(initiator)?));
+            settings.condition.as_ref().map(|Sql(Condition(own))| Filter::parse_sql(&own.for_feature(initiator)?));
         let filter = filter.transpose()?;
         open.intake.narrow(filter, area.as_ref().and_then(SearchArea::envelope));
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use geoferry_data::{Layer, Result, Table};
 use geoferry_graph::{Context, Pairs};
 use glob::MatchOptions;
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Condition, Sql};
+use crate::Pattern;
 use crate::shaping::Shaping;
 use crate::types::TypeName;
 
@@ -56,18 +56,6 @@ impl TryFrom<String> for Glob {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         glob::Pattern::new(&text).map(Self)
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-struct Pattern(Regex);
-
-impl TryFrom<String> for Pattern {
-    type Error = regex::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        Regex::new(&text).map(Self)
     }
 }
 

@@ -34,6 +34,8 @@ pub(super) fn agent(settings: &HttpCaller) -> Agent {
         .tls_config(tls.disable_verification(!settings.verify_certificates).build())
         .timeout_connect(limit(settings.connect_timeout))
         .timeout_recv_response(limit(settings.response_timeout))
+        .timeout_per_read(limit(settings.response_timeout))
+        .timeout_per_write(limit(settings.response_timeout))
         .max_redirects(if settings.follow_redirects { MOST_REDIRECTS } else { 0 })
         .redirect_auth_headers(RedirectAuthHeaders::SameHost)
         .http_status_as_error(false);

@@ -2,14 +2,13 @@ use std::sync::Arc;
 
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{ErrorKind, Result, Table, Value};
-use geoferry_dataset_transformers::{Source, Sql};
+use geoferry_dataset_transformers::{Source, Sql, Statement};
 use geoferry_expr::{AttributePath, Expression};
 use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, REJECTED, State, Stateful, Transformer};
 use geoferry_tables::{Conflict, Merging, take_rows, with_geometry};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::statement::Statement;
 use super::{crs_of, query, read};
 use crate::initiator::Initiator;
 

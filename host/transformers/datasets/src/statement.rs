@@ -18,7 +18,7 @@ const STRETCHES: [(&str, &str); 6] = [("'", "'"), ("\"", "\""), ("`", "`"), ("["
 
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Statement {
+pub struct Statement {
     /// The SQL before each value, and the quote that is open there.
     parts: Vec<(String, AttributePath, Option<&'static str>)>,
     rest: String,
@@ -78,9 +78,13 @@ impl Statement {
 
     /// `feature` has one row.
     pub fn for_feature(&self, feature: &Table) -> Result<String> {
+        self.with(|path| Ok(path.get(feature)?.cells()?.get(0).into_owned()))
+    }
+
+    pub(crate) fn with(&self, value_of: impl Fn(&AttributePath) -> Result<Value<'static>>) -> Result<String> {
         let mut sql = String::new();
         for (before, path, open_quote) in &self.parts {
-            let value = path.get(feature)?.cells()?.get(0).into_owned();
+            let value = value_of(path)?;
             let doubled = |quote: &str| value.to_string().replace(quote, &quote.repeat(2));
             sql += before;
             // The blank keeps a minus sign from making a comment with one before it.
