@@ -13,6 +13,8 @@ export PATH := $(PATH):$(CURDIR)/.tools/build/bin:$(CURDIR)/.tools/gdal/bin
 EXPAT := $(CURDIR)/.tools/expat
 WITH_EXPAT = $$(test ! -d "$(EXPAT)" || echo scripts/with-expat)
 PYTHON_TOOLS := .tools/python-tests/bin
+# A build for pip adds --check.
+PROVIDE := scripts/provide
 
 # Cargo recompiles a dependency, PROJ included, whenever the selected packages ask for other features of it.
 EVERYTHING := --release --workspace
@@ -20,7 +22,7 @@ EVERYTHING := --release --workspace
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: build assemble host headers plugin-gpx $(RUST_PLUGINS:%=plugin-%) demo test test-full lint check-windows header docs \
-	fuzz bench bench-features bench-transformers bench-postgis install uninstall package wheel clean help build-tools test-tools
+	fuzz bench bench-features bench-transformers bench-postgis install uninstall package wheel licences clean help build-tools test-tools
 
 place-plugin = scripts/place --as dist/formats/$(1).$(SO) "$(RELEASE)/libgeoferry_$(1).$(SO)" && $(call place-text,$(1))
 place-text = scripts/place dist/formats $(wildcard plugins/$(1)/*.db plugins/$(1)/*.fmf)
@@ -40,11 +42,11 @@ demo: build ## Build, then convert and describe an example
 		--where "population > 1000000" --from-crs EPSG:4326 --to-crs EPSG:3857
 	dist/geoferry info "$(TARGET)/demo/cities.gpkg"
 
-test: test-tools build ## Build, then run the tests
+test: test-tools build licences ## Build, then run the tests
 	$(WITH_EXPAT) cargo test $(EVERYTHING) --no-fail-fast
 	$(WITH_EXPAT) $(PYTHON_TOOLS)/python -m pytest --ignore-glob='*/slow'
 
-test-full: test-tools build ## Build, then run the tests and the slow ones
+test-full: test-tools build licences ## Build, then run the tests and the slow ones
 	@scripts/provide chromium java pyspark
 	$(WITH_EXPAT) cargo test $(EVERYTHING) --no-fail-fast --features geoferry-end-to-end/slow
 	$(WITH_EXPAT) $(PYTHON_TOOLS)/python -m pytest
@@ -108,12 +110,11 @@ install: $(if $(and $(SUDO_USER),$(wildcard dist/geoferry)),,build) ## Install u
 uninstall: ## Remove what `make install` installed
 	scripts/install remove "$(DESTDIR)$(PREFIX)"
 
-package: build ## Make a tarball in target/package that works wherever it is unpacked
+package: build licences ## Make a tarball in target/package that works wherever it is unpacked
 	scripts/package "$(TARGET)/package"
 
-wheel: build ## Make a Python wheel in target/wheel
-	@scripts/provide python-tests
-	GEOFERRY_PREBUILT=1 $(PYTHON_TOOLS)/python -m hatchling build --target wheel --directory "$(TARGET)/wheel"
+wheel: build licences ## Make a Python wheel in target/wheel
+	GEOFERRY_PREBUILT=1 python3 -m pip wheel --no-deps --wheel-dir "$(TARGET)/wheel" .
 
 clean: ## Remove what was built, PROJ included
 	cargo clean
@@ -125,9 +126,15 @@ help: ## List these targets
 headers:
 	@scripts/place dist/include $(wildcard plugin-api/include/*.h host/capi/include/*.h)
 
+licences: dist/THIRD-PARTY-LICENCES.txt
+
+dist/THIRD-PARTY-LICENCES.txt: Cargo.lock scripts/licences
+	@mkdir -p "$(TARGET)" && $(WITH_EXPAT) scripts/licences >"$(TARGET)/licences.txt"
+	@scripts/place --as $@ "$(TARGET)/licences.txt" && touch $@
+
 build-tools:
-	@scripts/provide cmake sqlite3 pkg-config expat
+	@$(PROVIDE) cmake sqlite3 expat
 
 test-tools:
-	@scripts/provide cmake sqlite3 pkg-config expat gdal postgis openssl parquet-peers geos-peers python-tests \
+	@scripts/provide cmake sqlite3 expat gdal postgis openssl parquet-peers geos-peers python-tests \
 		$(if $(filter Linux,$(shell uname -s)),valgrind)

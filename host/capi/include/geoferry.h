@@ -89,16 +89,16 @@ int geoferry_info(GeoferryJob *job, const char *const *arguments);
 
 /* Reads one layer: {"in.gpkg", "--layer", "roads", "--where", "lanes > 2", NULL}. It takes the options of `info`.
  *
- * The geometry is a geoarrow.wkb column with its CRS. Missing attributes are null, and times that have UTC offsets are
- * ISO 8601 text. On GEOFERRY_DONE the caller releases the stream, which may outlive the job; otherwise it is untouched.
- * A fault further on in the data is an error of the stream's get_next. */
+ * The geometry is a geoarrow.wkb column, whose CRS is PROJJSON if it is understood. Missing attributes are null, and times
+ * that have UTC offsets are ISO 8601 text. On GEOFERRY_DONE the caller releases the stream, which may outlive the job;
+ * otherwise it is untouched. A fault further on in the data is an error of the stream's get_next. */
 int geoferry_read(GeoferryJob *job, const char *const *arguments, struct ArrowArrayStream *stream);
 
 /* Writes a stream of record batches as one layer, by the rules of `convert`: {"out.gpkg", "--layer", "roads", NULL}.
  *
  * It takes the options of `convert` that concern the target, --from-crs, --to-crs and --allow-loss. --layer names the
- * layer, which otherwise has the name of the target's file. --geometry names the column of WKB, or is "none". Without
- * it, that is the column which is marked as geoarrow.wkb, or else a binary one with a name such as "geometry".
+ * layer, which otherwise has the name of the target's file. --geometry names a column of WKB, WKT or GeoArrow, or is
+ * "none". Without it, that is the column which is marked as GeoArrow, or else a binary one with a name such as "geometry".
  *
  * The stream must be valid Arrow. It is read on the calling thread, and is released whatever the outcome. Its arrays may
  * be released on any thread and, after a failure, shortly after the call has returned. */

@@ -48,7 +48,7 @@ def read(source: Location | Iterable[Location], **options: Unpack[ReadOptions]) 
 def write(data: ArrowStream, target: Location, **options: Unpack[WriteOptions]) -> Result:
     """Writes a GeoDataFrame, or anything with `__arrow_c_stream__`, as one layer. It writes everything or nothing.
 
-    `layer` names the layer, `geometry` the column of WKB, and `from_crs` its CRS, where the data does not say them.
+    `layer` names the layer, `geometry` its column, and `from_crs` its CRS, where the data does not say them.
     """
     if _is_instance(data, "pandas", "DataFrame"):
         data = _without_row_numbers(data)

@@ -1,18 +1,16 @@
 """One call of libgeoferry, with its errors, its warnings and Ctrl-C."""
 
-import inspect
 import json
-import os
 import signal
 import threading
-import warnings
 from collections.abc import Callable, Sequence
 from ctypes import c_char_p, c_void_p
 from typing import Any
 
-from ._errors import GeoferryWarning, UsageError, exception_of
+from ._errors import UsageError, exception_of
 from ._library import library
 from ._results import Notice, notices_of
+from ._warnings import warn_with_count
 
 # Not every signal wakes the main thread from a wait.
 LOOK_EVERY_SECONDS = 0.05
@@ -21,9 +19,9 @@ LOOK_EVERY_SECONDS = 0.05
 class Job:
     """A GeoferryJob, which runs once."""
 
-    def __init__(self) -> None:
+    def __init__(self, warn: Callable[[Notice], None] = warn_with_count) -> None:
         self._handle = c_void_p(library.geoferry_job_new())
-        self._warned: set[str] = set()
+        self._warn = warn
 
     # At exit, the module's names may be gone before the job is.
     def __del__(self, free: Callable[[c_void_p], None] = library.geoferry_job_free) -> None:
@@ -71,11 +69,9 @@ class Job:
         return notices_of(self._report())
 
     def warn(self) -> None:
-        """Issues the warnings that have not been issued yet."""
         for notice in self.notices():
-            if notice.level == "warning" and str(notice) not in self._warned:
-                self._warned.add(str(notice))
-                warnings.warn(str(notice), GeoferryWarning, stacklevel=callers_level())
+            if notice.level == "warning":
+                self._warn(notice)
 
     def _report(self) -> dict[str, Any]:
         report: dict[str, Any] = json.loads(library.geoferry_job_report(self._handle))
@@ -101,11 +97,3 @@ def c_strings(arguments: Sequence[str]) -> object:
         raise UsageError("an argument cannot hold a null character")
     # libgeoferry refuses, in words, a file's name that is not UTF-8.
     return (c_char_p * (len(arguments) + 1))(*(argument.encode(errors="surrogateescape") for argument in arguments))
-
-
-def callers_level() -> int:
-    """The `stacklevel` of the first frame outside this package."""
-    package, frame, level = os.path.dirname(__file__) + os.sep, inspect.currentframe(), 0
-    while frame is not None and frame.f_code.co_filename.startswith(package):
-        frame, level = frame.f_back, level + 1
-    return level

@@ -117,6 +117,16 @@ def pairs(spell: Callable[[Any], list[str]] = lambda value: [text(value)]) -> Ca
     return spell_pairs
 
 
+def columns(names: Any) -> list[str]:
+    """The command takes them with commas between, and so may a string here."""
+    if not isinstance(names, str):
+        names = each(names)
+        if unfit := [name for name in names if "," in name or name != name.strip()]:
+            raise UsageError(f"a column such as {unfit[0]!r}, with a comma or an outer blank, cannot be named")
+        names = ",".join(names)
+    return [names]
+
+
 def layers(names: Any) -> list[str]:
     if not (listed := each(names)):
         raise UsageError("layer: the list is empty; None reads every layer")
@@ -131,13 +141,13 @@ SPELLINGS: dict[str, tuple[str, Callable[[Any], list[str]]]] = {
     "formats": ("formats", each),
     "from_crs": ("from-crs", crs),
     "from_format": ("from", each),
-    "key": ("key", each),
+    "key": ("key", columns),
     "layer": ("layer", layers),
     "map_path": ("map-path", pairs()),
     "parameters": ("macro", pairs()),
     "reader_settings": ("reader-setting", pairs()),
     "search_with": ("search-with", pairs(each)),
-    "select": ("select", lambda names: [",".join(each(names))]),
+    "select": ("select", columns),
     "to_crs": ("to-crs", crs),
     "to_format": ("to", each),
     "writer_settings": ("writer-setting", pairs()),

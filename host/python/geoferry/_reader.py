@@ -1,13 +1,14 @@
 """A layer, for any library that takes the Arrow PyCapsule stream interface."""
 
-import sys
 import threading
-from collections.abc import Sequence
+import weakref
+from collections.abc import Callable, Sequence
 
 from . import _capsules
 from ._errors import UsageError
 from ._job import Job
 from ._results import Notice
+from ._warnings import WarnOnce
 
 
 class Reader:
@@ -22,6 +23,8 @@ class Reader:
         # The stream that is open and has not been asked for, and the job of the last one that has.
         self._waiting: tuple[Job, object] | None = None
         self._given: Job | None = None
+        self._warn = WarnOnce()
+        self._issue_late_warnings: Callable[[], object] = lambda: None
         self._open()
 
     def __arrow_c_schema__(self) -> object:
@@ -32,8 +35,10 @@ class Reader:
         """The columns keep their own types whatever is requested, as the interface allows."""
         with self._lock:
             job, stream = self._open()
-            self._warn()
+            self._issue_late_warnings()
             self._waiting, self._given = None, job
+            # No Python of ours runs when a stream ends, so its warnings wait for the reader's end or the program's.
+            self._issue_late_warnings = weakref.finalize(self, job.warn)
             job.cancel_on_interrupt()
             return stream
 
@@ -48,7 +53,7 @@ class Reader:
         """Lets go of the source, and issues the warnings that reading has led to. Streams in use go on."""
         with self._lock:
             self._is_closed, self._waiting = True, None
-            self._warn()
+            self._issue_late_warnings()
 
     def __enter__(self) -> "Reader":
         return self
@@ -56,19 +61,11 @@ class Reader:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def __del__(self) -> None:
-        if not sys.is_finalizing():
-            self.close()
-
     def _open(self) -> tuple[Job, object]:
         if self._is_closed:
             raise UsageError("the reader is closed")
         if self._waiting is None:
-            job, stream = Job(), _capsules.empty_stream()
+            job, stream = Job(self._warn), _capsules.empty_stream()
             job.call("geoferry_read", self._arguments, _capsules.stream_in(stream))
             self._waiting = job, stream
         return self._waiting
-
-    def _warn(self) -> None:
-        if self._given:
-            self._given.warn()
