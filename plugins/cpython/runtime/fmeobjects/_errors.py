@@ -40,6 +40,13 @@ def expect(value: T, wanted: type, what: str) -> T:
     return value
 
 
+def text(value: object, what: str) -> str:
+    """Plain `str`, also from a subclass. `str(value)` would give an enumeration member's name."""
+    if not isinstance(value, str):
+        raise wrong_type(what, "str", value)
+    return str.__str__(value)
+
+
 def real(value: object) -> float:
     """Any kind of number, but not the text that `float` would also take."""
     if not hasattr(value, "__float__"):

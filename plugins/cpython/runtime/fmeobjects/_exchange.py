@@ -1,4 +1,4 @@
-"""How the worker makes features and takes them apart. It is no part of FME's API.
+"""How the worker makes and reads features. It is no part of FME's API.
 
 A feature's slots, which the worker's hot loops may read directly:
 
@@ -16,11 +16,10 @@ A feature's slots, which the worker's hot loops may read directly:
 from collections.abc import Mapping
 
 from ._feature import FMEFeature
-from ._lists import flatten, nest
 from ._state import NO_TYPES
 from ._values import Value
 
-__all__ = ["Value", "flatten", "make_feature", "nest", "take_apart", "wkb_of"]
+__all__ = ["Value", "make_feature", "wkb_of"]
 
 _allocate = object.__new__
 
@@ -47,11 +46,3 @@ def make_feature(
 def wkb_of(feature: FMEFeature) -> bytes | None:
     geometry = feature._geometry
     return geometry if geometry is None or isinstance(geometry, bytes) else geometry._wkb()
-
-
-def take_apart(feature: FMEFeature) -> tuple[str, dict[str, Value], bytes | None, str]:
-    """The feature type, attributes, WKB and coordinate system.
-
-    The dict is the feature's own. Scripts change a feature and send it again, so encode or copy it before they go on.
-    """
-    return feature._feature_type, feature._attributes, wkb_of(feature), feature._coord_sys

@@ -1,6 +1,6 @@
 """FMEFeature."""
 
-from ._errors import expect, wrong_type
+from ._errors import expect, text
 from ._feature_attributes import FeatureAttributes
 from ._feature_coordinates import FeatureCoordinates
 from ._feature_geometry import FeatureGeometry
@@ -29,9 +29,7 @@ class FMEFeature(FeatureAttributes, FeatureGeometry, FeatureCoordinates):
         return self._feature_type
 
     def setFeatureType(self, featureType: str) -> None:
-        if not isinstance(featureType, str):
-            raise wrong_type("a feature type", "str", featureType)
-        self._feature_type = featureType
+        self._feature_type = featureType if type(featureType) is str else text(featureType, "a feature type")
 
     def clone(self) -> "FMEFeature":
         return self._clone(with_geometry=True)

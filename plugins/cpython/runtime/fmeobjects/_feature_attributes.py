@@ -1,11 +1,11 @@
-"""The attributes of FMEFeature."""
+"""The attributes of FMEFeature. A list is held as its elements, with names such as `a{0}` and `a{0}.b{1}`."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from . import _constants as c
-from ._errors import FMEException, expect, wrong_type
-from ._lists import element_names
+from ._errors import FMEException, expect, text, wrong_type
 from ._state import FeatureState
 from ._values import CLASS_OF_TYPE, TYPES_OF_CLASS, Value, convert, held_value, null_type
 
@@ -42,8 +42,9 @@ class FeatureAttributes(FeatureState):
     def setAttributeNullWithType(self, attrName: str, attrType: int) -> None:
         if self._null_types is None:
             self._null_types = {}
-        self._null_types[expect(attrName, str, _NAME)] = null_type(attrType)
-        self._attributes[attrName] = None
+        name = text(attrName, _NAME)
+        self._null_types[name] = null_type(attrType)
+        self._attributes[name] = None
 
     def getAttribute(self, attrName: str, desiredType: type | None = None, fallback: Any = _NOT_GIVEN) -> Any:
         """None if the attribute is missing, and empty text if it is null."""
@@ -64,7 +65,7 @@ class FeatureAttributes(FeatureState):
         return self.getAttribute(attrName, CLASS_OF_TYPE[attrType], fallback)
 
     def _list_or_implied(self, name: str) -> list[Value] | str | None:
-        if names := element_names(self._attributes, expect(name, str, _NAME)):
+        if names := _element_names(self._attributes, expect(name, str, _NAME)):
             return ["" if (value := self._attributes.get(element)) is None else value for element in names]
         # FME's data features always have these. On a schema or a search they mean something else.
         if not name.startswith("fme_") or self._sequenced or c.kFMERead_SearchType in self._attributes:
@@ -102,7 +103,7 @@ class FeatureAttributes(FeatureState):
         if attrName in self._attributes:
             self._remove([attrName])
         else:
-            self._remove(element_names(self._attributes, expect(attrName, str, _NAME)))
+            self._remove(_element_names(self._attributes, expect(attrName, str, _NAME)))
 
     def removeAttrsWithPrefix(self, attrPrefix: str) -> None:
         expect(attrPrefix, str, "a prefix")
@@ -131,8 +132,22 @@ class FeatureAttributes(FeatureState):
 
 def _flat(name: str, value: object) -> dict[str, Value]:
     """The attributes that stand for a value, which may be a list for `a`, `a{}` or `a{}.b`."""
-    name = str.__str__(expect(name, str, _NAME))
+    name = text(name, _NAME)
     if not isinstance(value, list):
         return {name: held_value(value)}
     before, _, after = name.partition("{}")
     return {f"{before}{{{index}}}{after}": held_value(item) for index, item in enumerate(value)}
+
+
+def _element_names(attributes: Mapping[str, Value], name: str) -> list[str]:
+    """The names of the elements of the list `a`, `a{}` or `a{}.b`, up to the last that is set."""
+    before, braces, after = name.partition("{}")
+    names: list[str] = []
+    while (element := f"{before}{{{len(names)}}}{after}") in attributes:
+        names.append(element)
+    if braces:
+        # Records often lack a field here and there, and the elements after such a gap still belong to the list.
+        pattern = re.compile(rf"{re.escape(before)}\{{([0-9]+)\}}{re.escape(after)}")
+        length = max((int(found[1]) + 1 for key in attributes if (found := pattern.fullmatch(key))), default=0)
+        names.extend(f"{before}{{{index}}}{after}" for index in range(len(names), length))
+    return names

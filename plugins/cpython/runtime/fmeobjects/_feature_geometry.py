@@ -6,7 +6,7 @@ from . import _constants as c
 from . import _host, _wkb, _wkt
 from ._areas import FMEArea, FMEDonut, FMEPolygon
 from ._collections import collect, members
-from ._errors import expect, real, wrong_type
+from ._errors import expect, real, text, wrong_type
 from ._from_shape import from_shape
 from ._geometry import FMEGeometry, FMENull, FMEPoint
 from ._shape import Shape
@@ -40,10 +40,11 @@ class FeatureGeometry(FeatureState):
         return self._coord_sys
 
     def setCoordSys(self, coordSys: str) -> None:
-        self._coord_sys = expect(coordSys, str, "a coordinate system")
+        self._coord_sys = text(coordSys, "a coordinate system")
 
     def reproject(self, coordSys: str) -> None:
-        if self._coord_sys not in ("", expect(coordSys, str, "a coordinate system")):
+        coordSys = text(coordSys, "a coordinate system")
+        if self._coord_sys not in ("", coordSys):
             if (wkb := self.exportGeometryToOGCWKB()) is not None:
                 view = self._view()
                 moved = from_shape(_wkb.read(_host.current.reproject(wkb, self._coord_sys, coordSys)))

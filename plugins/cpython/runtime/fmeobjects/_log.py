@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from . import _host
 from ._constants import FME_INFORM, FME_STATUSREPORT
-from ._errors import expect, numbered_message
+from ._errors import expect, numbered_message, text
 from ._feature import FMEFeature
 from ._lacking import NamesWhatItLacks
 
@@ -23,7 +23,7 @@ _log = _Log()
 
 class FMELogFile(NamesWhatItLacks):
     def logMessageString(self, message: str, severity: int = FME_INFORM) -> None:
-        expect(message, str, "a message")
+        message = text(message, "a message")
         if not FME_INFORM <= expect(severity, int, "a severity") <= FME_STATUSREPORT:
             raise ValueError(f"{severity} is not a severity such as FME_INFORM or FME_WARN")
         if _log.is_silent:

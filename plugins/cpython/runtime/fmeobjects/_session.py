@@ -3,6 +3,7 @@
 import re
 
 from . import _host
+from ._constants import FME_BUILD_NUM
 from ._errors import FMEException, expect
 from ._lacking import NamesWhatItLacks, lacking
 
@@ -36,6 +37,9 @@ def _escaped(character: str) -> str:
 
 
 class FMESession(NamesWhatItLacks):
+    def fmeBuildNumber(self) -> int:
+        return FME_BUILD_NUM
+
     def encodeToFMEParsableText(self, text: str) -> str:
         return "".join(map(_escaped, expect(text, str, "the text")))
 

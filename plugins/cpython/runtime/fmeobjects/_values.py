@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from . import _constants as c
-from ._errors import wrong_type
+from ._errors import text, wrong_type
 
 Value: TypeAlias = bool | int | float | str | bytes | None
 
@@ -40,8 +40,7 @@ def held_value(value: object) -> Value:
         case bool():
             return value
         case str():
-            # `str(value)` would give an enumeration member's name.
-            return str.__str__(value)
+            return text(value, "text")
         case int():
             return int(value)
         case float():
@@ -82,10 +81,10 @@ def _as_int(value: Any) -> int:
 def _as_bool(value: Value) -> bool:
     if isinstance(value, int | float):
         return bool(value)
-    text = as_text(value).lower()
-    if text not in ("yes", "true", "y", "t", "1", "no", "false", "n", "f", "0"):
-        raise ValueError(text)
-    return text[0] in "yt1"
+    word = as_text(value).lower()
+    if word not in ("yes", "true", "y", "t", "1", "no", "false", "n", "f", "0"):
+        raise ValueError(word)
+    return word[0] in "yt1"
 
 
 def _as_bytes(value: Value) -> bytes:

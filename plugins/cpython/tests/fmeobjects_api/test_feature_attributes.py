@@ -5,7 +5,11 @@ import pytest
 
 import fmeobjects
 from fmeobjects import FMEException, FMEFeature, FMELine, FMEPoint
-from fmeobjects._exchange import flatten, make_feature, nest, take_apart
+from fmeobjects._exchange import make_feature, wkb_of
+
+
+def take_apart(feature):
+    return feature.getFeatureType(), feature._attributes, wkb_of(feature), feature.getCoordSys()
 
 
 def feature_of(**attributes):
@@ -59,7 +63,10 @@ def test_subclasses_are_held_as_plain_values():
 
     feature = FMEFeature()
     feature.setAttribute(Colour.RED, [Colour.RED, enum.IntEnum("Size", "S").S, bytearray(b"x")])
-    assert repr(take_apart(feature)[1]) == repr({"red{0}": "red", "red{1}": 1, "red{2}": b"x"})
+    feature.setFeatureType(Colour.RED)
+    feature.setAttributeNullWithType(Colour.RED, 0)
+    attributes = {"red{0}": "red", "red{1}": 1, "red{2}": b"x", "red": None}
+    assert repr(take_apart(feature)[:2]) == repr(("red", attributes))
 
 
 @pytest.mark.parametrize(
@@ -167,15 +174,3 @@ def test_attributes_are_removed_by_prefix():
     feature = feature_of(ab=1, ac=2, b=3)
     feature.removeAttrsWithPrefix("a")
     assert feature.getAllAttributeNames() == ["b"]
-
-
-@pytest.mark.parametrize("value", [[1, None, 3], [{"b": 1, "c": ["x", "y"]}, {"b": None}], [[1], [2, 3]]])
-def test_a_nested_value_survives_flat_names(value):
-    flat = {}
-    flatten("a", value, flat)
-    assert nest(flat) == {"a": value}
-
-
-@pytest.mark.parametrize("flat", [{"a": 1, "a{0}": 2}, {"a{0}": 1, "a{0}.b": 2}, {"a{9999999}": 1}, {"a{01}": 1}])
-def test_names_that_make_no_list_stay_flat(flat):
-    assert nest(flat) == flat
