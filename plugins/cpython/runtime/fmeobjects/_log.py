@@ -2,7 +2,6 @@
 
 import traceback
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 from . import _host
 from ._constants import FME_INFORM, FME_STATUSREPORT
@@ -11,7 +10,6 @@ from ._feature import FMEFeature
 from ._lacking import NamesWhatItLacks
 
 
-@dataclass
 class _Log:
     is_silent: bool = False
     callback: Callable[[int, str], object] | None = None
