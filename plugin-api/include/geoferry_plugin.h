@@ -60,6 +60,9 @@ struct ArrowArray {
 // What `geoferry_abi_version` returns.
 #define GF_ABI_VERSION 1
 
+// The revision of the reader's extension `geoferry.partitions` that is a `GfPartitionMethods`.
+#define GF_PARTITIONS_REVISION 1
+
 // The outcome of a call.
 typedef int32_t GfStatus;
 
@@ -510,6 +513,27 @@ typedef GfStatus (*GfCreateWriter)(const struct GfHost *host,
                                    const char *keyword,
                                    const struct GfMappingFile *mapping,
                                    struct GfWriter *writer);
+
+// Some of a layer's features, which follow each other.
+typedef struct GfPartition {
+  // The plugin's own description of them. Another process or machine may be given it, so it holds no pointer.
+  const uint8_t *bytes;
+  size_t size;
+  // How many features of the layer come before them. The host adds it to the rows that its errors name.
+  uint64_t rows_before;
+} GfPartition;
+
+// What a reader's `get_extension` gives for `geoferry.partitions`. The host asks before `open`. Both are required.
+typedef struct GfPartitionMethods {
+  // Divides a layer into at most `most` partitions of about one size, and into none if it cannot be divided. One after
+  // another they hold exactly the features of a plain read. The reader has been opened for data, and is closed without
+  // being read. The list is the reader's and lasts until the next call.
+  GfStatus (*divide)(void *state, const char *layer, uint32_t most, const struct GfPartition **partitions, size_t *count);
+  // Called before `open`, on a reader with the same settings that is asked for that layer alone. It then gives only
+  // the partition's features, also in a search, and gives them the schema of the whole layer. The host sees to it that
+  // the dataset's own file is as it was; if anything else that the features depend on has changed, fail.
+  GfStatus (*set_partition)(void *state, const uint8_t *bytes, size_t size);
+} GfPartitionMethods;
 
 // The call succeeded.
 #define GF_OK 0

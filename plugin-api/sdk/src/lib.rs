@@ -54,6 +54,7 @@
 pub mod ffi;
 mod loss;
 mod operation;
+mod partition;
 mod reader;
 mod source_file;
 mod tasks;
@@ -71,6 +72,7 @@ pub use geoferry_data::{
 pub use geoferry_geometry as geometry;
 pub use loss::{Loss, Verdict};
 pub use operation::{Operation, Operations};
+pub use partition::Partition;
 pub use reader::{Purpose, Reader, ReaderSupport, Source};
 pub use source_file::SourceFile;
 pub use tasks::OrderedTasks;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Context, Error, Layer, Result, Search, Table};
+use crate::{Context, Error, Layer, Partition, Result, Search, Table};
 
 /// Why a reader is opened. It is never asked for both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,9 @@ pub struct Source {
     pub layers: Option<Vec<String>>,
     /// The parameters of the Pluginbuilder protocol. [`Context::setting`] is the easier way to settings.
     pub parameters: Vec<String>,
+    /// The bytes of a [`Partition`] of the one layer that is wanted. The reader then gives only its rows, also in a search,
+    /// and gives them the schema of the whole layer.
+    pub partition: Option<Vec<u8>>,
 }
 
 impl Source {
@@ -51,6 +54,8 @@ pub enum ReaderSupport {
     StoredSchema,
     /// [`Reader::set_constraints`] serves spatial searches.
     SpatialConstraints,
+    /// It has [`Reader::divide`], and heeds [`Source::partition`].
+    Partitions,
 }
 
 /// A format's reader. An error that names no file is shown with the dataset's name.
@@ -73,6 +78,12 @@ pub trait Reader: Sized + Send + 'static {
     /// Restarts reading, even after the last table, with a search of a type that [`Reader::PROPERTIES`] offers.
     fn set_constraints(&mut self, search: &Search) -> Result<()> {
         Err(Error::unsupported(format!("this reader has no search of type {}", search.kind.name())))
+    }
+
+    /// Divides a layer into at most `most` partitions of about one size, and into none if it cannot be divided. One after
+    /// another they hold exactly the rows of a plain read. The reader is not read afterwards.
+    fn divide(&mut self, _layer: &str, _most: u32) -> Result<Vec<Partition>> {
+        Ok(Vec::new())
     }
 
     /// Reading has failed or is stopped early. [`Reader::close`] follows.

@@ -1,20 +1,25 @@
 //! A [`Reader`] behind the C vtable.
 
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr;
 
 use arrow_schema::Schema;
 use geoferry_abi::*;
-use geoferry_data::ffi::{HeldStrings, batch_to_c, schema_to_c, strings_from_c};
+use geoferry_data::ffi::{HeldStrings, batch_to_c, schema_to_c, slice_from_c, strings_from_c};
 
 use super::context::copied;
 use super::feature::copy_feature;
-use crate::{Context, Error, FetchMode, Purpose, Reader, ReaderSupport, Result, Search, Source, Table};
+use crate::{Context, Error, FetchMode, Partition, Purpose, Reader, ReaderSupport, Result, Search, Source, Table};
 
 struct State<R> {
     reader: Option<R>,
     early_constraints: Option<Search>,
     properties: HeldStrings,
+    /// The one to read, until `open`.
+    partition: Option<Vec<u8>>,
+    /// What `divide` has lent to the host.
+    divided: (Vec<Partition>, Vec<GfPartition>),
     context: Context,
 }
 
@@ -31,9 +36,12 @@ impl<R: Reader> State<R> {
         has_support_for: Some(has_support_for::<R>),
         spatial_enabled: Some(spatial_enabled::<R>),
         set_constraints: Some(set_constraints::<R>),
-        get_extension: None,
+        get_extension: Some(get_extension::<R>),
         destroy: Some(destroy::<R>),
     };
+
+    const PARTITION_METHODS: &'static GfPartitionMethods =
+        &GfPartitionMethods { divide: Some(divide::<R>), set_partition: Some(set_partition::<R>) };
 
     fn opened(&mut self) -> Result<&mut R> {
         self.reader.as_mut().ok_or_else(|| Error::bug("the reader is not open"))
@@ -53,7 +61,8 @@ pub unsafe fn create_reader<R: Reader>(
 ) -> GfStatus {
     // SAFETY: the caller's promise is handed on.
     let context = unsafe { Context::new(host, type_name, keyword, mapping) };
-    let state = State::<R> { reader: None, early_constraints: None, properties: HeldStrings::default(), context };
+    let (properties, divided) = Default::default();
+    let state = State::<R> { reader: None, early_constraints: None, properties, partition: None, divided, context };
     // SAFETY: the host passes a struct to fill.
     unsafe { reader.write(GfReader { state: Box::into_raw(Box::new(state)).cast(), methods: State::<R>::METHODS }) };
     GF_OK
@@ -73,7 +82,8 @@ unsafe extern "C" fn open<R: Reader>(state: *mut (), dataset: *const c_char, par
     let method = |state: &mut State<R>| {
         let purpose = if parameters.is_empty() { Purpose::Data } else { Purpose::Schema };
         let layers = state.context.mapping_file().fetch_feature_types(&parameters, FetchMode::IdsAndDefs);
-        let source = Source { dataset: dataset.unwrap_or_default(), purpose, layers, parameters };
+        let (dataset, partition) = (dataset.unwrap_or_default(), state.partition.take());
+        let source = Source { dataset, purpose, layers, parameters, partition };
         let reader = state.reader.insert(R::open(&source, &state.context)?);
         state.early_constraints.take().map_or(Ok(()), |constraints| reader.set_constraints(&constraints))?;
         Ok(GF_OK)
@@ -161,6 +171,44 @@ unsafe extern "C" fn set_constraints<R: Reader>(state: *mut (), constraints: *co
             Ok(GF_OK)
         })
     }
+}
+
+unsafe extern "C" fn get_extension<R: Reader>(_: *mut (), name: *const c_char, revision: u32) -> *const () {
+    // SAFETY: the host passes a string.
+    let is_asked = (unsafe { CStr::from_ptr(name) }, revision) == (PARTITIONS, GF_PARTITIONS_REVISION);
+    let is_offered = is_asked && R::SUPPORTS.contains(&ReaderSupport::Partitions);
+    if is_offered { ptr::from_ref(State::<R>::PARTITION_METHODS).cast() } else { ptr::null() }
+}
+
+unsafe extern "C" fn divide<R: Reader>(
+    state: *mut (),
+    layer: *const c_char,
+    most: u32,
+    partitions: *mut *const GfPartition,
+    count: *mut usize,
+) -> GfStatus {
+    let lent = |Partition { bytes, rows_before }: &Partition| GfPartition {
+        bytes: bytes.as_ptr(),
+        size: bytes.len(),
+        rows_before: *rows_before,
+    };
+    // SAFETY: the host passes our state, to one method at a time, a string, and two places to fill.
+    unsafe {
+        call(state, |state: &mut State<R>| {
+            state.divided.0 = state.opened()?.divide(&copied(layer).unwrap_or_default(), most)?;
+            state.divided.1 = state.divided.0.iter().map(lent).collect();
+            partitions.write(state.divided.1.as_ptr());
+            count.write(state.divided.1.len());
+            Ok(GF_OK)
+        })
+    }
+}
+
+unsafe extern "C" fn set_partition<R: Reader>(state: *mut (), bytes: *const u8, size: usize) -> GfStatus {
+    // SAFETY: the host passes our state, to one method at a time, and so many bytes.
+    let (state, bytes) = unsafe { (&mut *state.cast::<State<R>>(), slice_from_c(bytes, size)) };
+    state.partition = Some(bytes.to_vec());
+    GF_OK
 }
 
 unsafe extern "C" fn destroy<R: Reader>(state: *mut ()) {
