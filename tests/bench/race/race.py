@@ -55,8 +55,8 @@ def run(who, job, sources, verifies):
         return seconds, peak, size, apart("content", "figures", target) if verifies else None
 
 
-def measure(who, job, sources, runs, verifies=True):
-    results = [run(who, job, sources, verifies)]
+def measure(who, job, sources, runs):
+    results = [run(who, job, sources, True)]
     results += [run(who, job, sources, False) for _ in range(runs - 1) if results[0][0] < LONG_SECONDS]
     seconds = statistics.median(result[0] for result in results)
     return seconds, max(result[1] or 0 for result in results), *results[0][2:]
@@ -87,13 +87,19 @@ def race(table, options):
     print(f"\nThe lead's geometric mean is {statistics.geometric_mean(leads):.1f}x.")
 
 
+def settled(job, sources, runs):
+    """The median seconds and the peak MiB after a first run, which also pays for fetching the source into memory."""
+    results = [run("geoferry", job, sources, False) for _ in range(1 + runs)]
+    return statistics.median(result[0] for result in results[1:]), max(result[1] for result in results)
+
+
 def growth(options):
     print("\n| Route | Time | At ten times the rows | Growth | Peak memory then |\n|---|---|---|---|---|")
     scales = (options.scale, 10 * options.scale)
     for title, job in jobs.ROUTES.items():
         # ogr2ogr would take half an hour to make these.
         sources = [inputs_of(job, scale, by_geoferry) for scale in scales]
-        small, large = (measure("geoferry", job, own, options.runs, verifies=False) for own in sources)
+        small, large = (settled(job, own, options.runs) for own in sources)
         print(
             f"| {title} | {small[0]:.2f} s | {large[0]:.2f} s | {large[0] / small[0]:.1f}x | {large[1]} MiB |",
             flush=True,
