@@ -11,12 +11,18 @@ pub enum Number {
 
 impl Number {
     /// Text is a number if it is written as a decimal one.
-    #[inline]
+    #[inline(always)]
     pub fn of(value: &Value<'_>) -> Option<Self> {
         match value {
             Value::Integer(whole) => Some(Self::Whole((*whole).into())),
             Value::Unsigned(whole) => Some(Self::Whole((*whole).into())),
             Value::Real(real) => (!real.is_nan()).then_some(Self::Real(*real)),
+            _ => Self::of_other(value),
+        }
+    }
+
+    fn of_other(value: &Value<'_>) -> Option<Self> {
+        match value {
             Value::Text(text) | Value::Json(text) => Self::parse(text),
             // By way of text, so that 0.1 stays 0.1.
             Value::Real32(real) => Self::of(&Value::Real(real.to_string().parse().ok()?)),

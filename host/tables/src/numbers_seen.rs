@@ -14,7 +14,7 @@ pub struct NumbersSeen {
 }
 
 impl NumbersSeen {
-    #[inline]
+    #[inline(always)]
     pub fn observe(&mut self, value: &Value<'_>) {
         match Number::of(value).map(Number::to_integer) {
             Some(Some(integer)) => self.magnitude += u128::from(integer.unsigned_abs()),

@@ -125,7 +125,7 @@ pub fn has_value(value: &Value<'_>) -> bool {
 }
 
 impl Tally {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, value: &Value<'_>) {
         self.total_count += 1;
         self.value_count += u64::from(has_value(value));

@@ -121,9 +121,7 @@ impl State for Calculating {
         let is_named = |name: &str| paths.iter().any(|path| path.as_str() == name);
         let needed = keep_columns(&with_columns_for(&table, &paths)?, |attribute| is_named(&attribute.name))?;
         self.groups.push(&match &mut self.running {
-            Some(running) => {
-                running.absorb(&needed, &Keys::of_groups(&needed, &self.settings.group_by)?, &self.analysed)?
-            }
+            Some(running) => running.absorb(&needed, &self.settings.group_by, &self.analysed)?,
             None => needed,
         })?;
         let Some(features) = &mut self.features else { return Ok(()) };

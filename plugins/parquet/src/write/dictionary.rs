@@ -9,7 +9,7 @@ use geoferry_plugin::arrow_array::{Array, ArrayRef, DictionaryArray, StringArray
 use parquet::file::statistics::Statistics;
 
 /// A text's bytes, then zeros, and its length in the last. With one size for all, no step branches on the length.
-type Key = [u128; 2];
+type Key = [u64; 4];
 
 const KEY_BYTES: usize = size_of::<Key>();
 const SLOTS: usize = 1 << 15;
@@ -17,10 +17,10 @@ const MOST_VALUES: usize = SLOTS / 2;
 
 /// For each length, the bits of so many first bytes.
 const MASKS: [Key; KEY_BYTES] = {
-    let (mut masks, mut length) = ([[0; 2]; KEY_BYTES], 1);
+    let (mut masks, mut length) = ([[0; 4]; KEY_BYTES], 1);
     while length < KEY_BYTES {
         masks[length] = masks[length - 1];
-        masks[length][(length - 1) / 16] |= 0xff << ((length - 1) % 16 * 8);
+        masks[length][(length - 1) / 8] |= 0xff << ((length - 1) % 8 * 8);
         length += 1;
     }
     masks
@@ -68,11 +68,11 @@ impl<'a> Dictionary<'a> {
         let (mut numbers, bytes) = (Vec::with_capacity(piece.len()), piece.value_data());
         for (row, &[start, end]) in piece.value_offsets().array_windows().enumerate() {
             let key = key_of(&bytes[start as usize..], (end - start) as usize)?;
-            let mut slot = self.hasher.hash_one((key[0], key[1])) as usize;
+            let mut slot = self.hasher.hash_one((key[0], key[1], key[2], key[3])) as usize;
             numbers.push(loop {
                 slot %= SLOTS;
                 match self.slots[slot].checked_sub(1) {
-                    Some(number) if self.keys[usize::from(number)] == key => break number,
+                    Some(number) if are_equal(&self.keys[usize::from(number)], key) => break number,
                     Some(_) => slot += 1,
                     None => self.add(slot, key, piece.value(row))?,
                 }
@@ -99,8 +99,14 @@ fn key_of(bytes: &[u8], length: usize) -> Option<Key> {
         padded[..bytes.len()].copy_from_slice(bytes);
         padded
     });
-    let half = |index: usize| u128::from_le_bytes(window.as_chunks().0[index]) & mask[index];
-    Some([half(0), half(1) | (length as u128) << 120])
+    let word = |index: usize| u64::from_le_bytes(window.as_chunks().0[index]) & mask[index];
+    Some([word(0), word(1), word(2), word(3) | (length as u64) << 56])
+}
+
+/// `==` would store the new key and load it again as a vector, for which the processor stalls.
+#[inline(always)]
+fn are_equal(known: &Key, new: Key) -> bool {
+    (known[0] ^ new[0]) | (known[1] ^ new[1]) | (known[2] ^ new[2]) | (known[3] ^ new[3]) == 0
 }
 
 #[cfg(test)]

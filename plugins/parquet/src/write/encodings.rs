@@ -96,7 +96,8 @@ fn is_repetitive<'a, F: Fn(usize) -> u64>(pieces: &'a [ArrayRef], keys_of: impl 
         let rows = (0..piece.len()).step_by(stride).filter(|row| nulls.is_none_or(|nulls| nulls.is_valid(*row)));
         sample.extend(rows.map(keys_of(piece)));
     }
-    let (sampled, seen) = (sample.len(), HashSet::<_, FixedState>::from_iter(sample));
+    let (sampled, mut seen) = (sample.len(), HashSet::with_capacity_and_hasher(sample.len(), FixedState::default()));
+    seen.extend(sample);
     // Among d equally likely values, a sample of s has about s * s / 2d repeats. A dictionary pays if d is under a
     // quarter of the values. That estimate is too high once the sample is a large part of them.
     let repeats = sampled - seen.len();

@@ -51,6 +51,14 @@ pub(crate) fn sequences(wkb: &[u8]) -> Sequences<'_> {
     Sequences { cursor: Cursor::new(wkb), dimensions: Dimensions::XY, rings: 0..0, polygon: 0 }
 }
 
+/// Where a 2D point is, unless it is empty. Points are so many and so small that they are worth a way of their own.
+#[inline(always)]
+pub(crate) fn flat_point(wkb: &[u8]) -> Option<[f64; 2]> {
+    let ([1, 1, 0, 0, 0], ordinates) = wkb.split_first_chunk()? else { return None };
+    let ([x, y], []) = ordinates.as_chunks() else { return None };
+    Some([*x, *y].map(f64::from_le_bytes)).filter(|[x, y]| !x.is_nan() && !y.is_nan())
+}
+
 pub(crate) struct Sequences<'a> {
     cursor: Cursor<'a>,
     dimensions: Dimensions,
@@ -62,7 +70,7 @@ pub(crate) struct Sequences<'a> {
 impl<'a> Iterator for Sequences<'a> {
     type Item = Sequence<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Sequence<'a>> {
         loop {
             let (role, vertices) = if let Some(ring) = self.rings.next() {

@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use geo::{Coord, Geometry, PreparedGeometry};
 use geoferry_geometry::{Coordinates, Dimensions, Envelope};
 
+use super::sequences::flat_point;
 use super::{Role, Sequence, Tree, envelope_of, geometry_of, sequences};
 
 /// Less WKB than this is read through faster than an index is searched.
@@ -64,6 +65,9 @@ impl<'a> Shape<'a> {
 
     #[inline]
     pub fn envelope_of(wkb: &[u8]) -> Envelope {
+        if let Some([x, y]) = flat_point(wkb) {
+            return Envelope::new(x, y, x, y);
+        }
         sequences(wkb).fold(Envelope::EMPTY, |all, sequence| all.union(&envelope_of(sequence.vertices.xy())))
     }
 

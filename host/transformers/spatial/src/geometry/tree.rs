@@ -1,5 +1,7 @@
 //! A packed R-tree. geo-index builds it; its own searches allocate, and cannot stop early.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8};
 use geo::Coord;
 use geo_index::rtree::sort::HilbertSort;
 use geo_index::rtree::{RTree, RTreeBuilder, RTreeIndex};
@@ -39,7 +41,8 @@ impl Tree {
     /// Each window's position with each item whose envelope it meets, in no order. Taking all windows down the tree
     /// together needs few branches, and reads each node once.
     pub fn pairs(&self, windows: &[Envelope]) -> Vec<(u32, u32)> {
-        let (mut pairs, mut levels) = (Vec::new(), vec![vec![0; windows.len()]; self.0.num_levels()]);
+        let (mut pairs, mut levels) =
+            (Vec::new(), vec![(vec![0; windows.len()], vec![0; windows.len()]); self.0.num_levels()]);
         if let Some(root) = self.root() {
             self.pairs_below(root, windows, &Vec::from_iter(0..windows.len() as u32), &mut levels, &mut pairs);
         }
@@ -51,7 +54,7 @@ impl Tree {
         node: Node,
         windows: &[Envelope],
         near: &[u32],
-        levels: &mut [Vec<u32>],
+        levels: &mut [(Vec<u32>, Vec<u8>)],
         pairs: &mut Vec<(u32, u32)>,
     ) {
         if let [only] = *near {
@@ -61,18 +64,18 @@ impl Tree {
             });
             return;
         }
-        let Some((meeting, lower)) = levels.split_first_mut() else { return };
-        for (at, &[min_x, min_y, max_x, max_y]) in self.boxes(node).iter().enumerate() {
-            let mut count = 0;
-            for &position in near {
-                let window = &windows[position as usize];
+        let Some(((meeting, hits), lower)) = levels.split_first_mut() else { return };
+        let hits = &mut hits[..near.len()];
+        let mut hit = dispatch!(Level::new(), simd => find_hits(simd, self.boxes(node), windows, near, hits));
+        while hit != 0 {
+            let (at, mut count) = (hit.trailing_zeros() as usize, 0);
+            hit &= hit - 1;
+            for (&position, own) in near.iter().zip(&*hits) {
                 meeting[count] = position;
-                let meets_in_x = (min_x <= window.max_x) & (max_x >= window.min_x);
-                count += usize::from(meets_in_x & (min_y <= window.max_y) & (max_y >= window.min_y));
+                count += usize::from(own >> at & 1);
             }
             let index = self.0.indices().get(node.1 + at);
             match node.0 {
-                _ if count == 0 => {}
                 0 => pairs.extend(meeting[..count].iter().map(|position| (*position, index as u32))),
                 level => self.pairs_below((level - 1, index / 4), windows, &meeting[..count], lower, pairs),
             }
@@ -132,6 +135,25 @@ impl Tree {
             }
         }
     }
+}
+
+/// Gives each near window a bit for each box that it meets, and returns the bits of them all.
+#[inline(always)]
+fn find_hits<S: Simd>(simd: S, boxes: &[[f64; 4]], windows: &[Envelope], near: &[u32], hits: &mut [u8]) -> u8 {
+    let mut edges = [[f64::NAN; NODE_SIZE]; 4];
+    for (at, own) in boxes.iter().enumerate() {
+        edges.iter_mut().zip(own).for_each(|(edges, edge)| edges[at] = *edge);
+    }
+    let (min_x, min_y) = (f64x8::load_array(simd, edges[0]), f64x8::load_array(simd, edges[1]));
+    let (max_x, max_y) = (f64x8::load_array(simd, edges[2]), f64x8::load_array(simd, edges[3]));
+    let mut all = 0;
+    for (position, hit) in near.iter().zip(hits) {
+        let window = &windows[*position as usize];
+        let meets_in_x = min_x.simd_le(window.max_x) & max_x.simd_ge(window.min_x);
+        *hit = (meets_in_x & min_y.simd_le(window.max_y) & max_y.simd_ge(window.min_y)).to_bitmask() as u8;
+        all |= *hit;
+    }
+    all
 }
 
 #[inline]

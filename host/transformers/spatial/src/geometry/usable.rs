@@ -6,6 +6,7 @@ use geoferry_data::Result;
 use geoferry_geometry::{GeometryType, Kind, has_curves, linearise};
 
 use super::sequences;
+use super::sequences::flat_point;
 
 /// Products of differences must not overflow, and the overlay panics beyond 2^500.
 pub(crate) const LARGEST_ORDINATE: f64 = 1e100;
@@ -32,7 +33,7 @@ impl Flaw {
 }
 
 /// The geometry with any arcs as short lines. It is borrowed if it has no curve.
-#[inline]
+#[inline(always)]
 pub(crate) fn straightened(wkb: &[u8]) -> Result<Cow<'_, [u8]>> {
     let kind = GeometryType::of(wkb)?.kind;
     if !(kind.is_curve() || kind == Kind::GeometryCollection && has_curves(wkb)?) {
@@ -44,10 +45,23 @@ pub(crate) fn straightened(wkb: &[u8]) -> Result<Cow<'_, [u8]>> {
 }
 
 /// What keeps a geometry without curves from being compared or overlaid.
+#[inline]
 pub(crate) fn flaw_of(wkb: &[u8]) -> Option<Flaw> {
+    match flat_point(wkb) {
+        Some(place) if is_finite(place) => None,
+        _ => flaw_of_any(wkb),
+    }
+}
+
+#[inline]
+fn is_finite([x, y]: [f64; 2]) -> bool {
+    x.abs() <= LARGEST_ORDINATE && y.abs() <= LARGEST_ORDINATE
+}
+
+fn flaw_of_any(wkb: &[u8]) -> Option<Flaw> {
     let mut flaw = Some(Flaw::NO_GEOMETRY);
     for sequence in sequences(wkb) {
-        if !sequence.vertices.xy().all(|[x, y]| x.abs() <= LARGEST_ORDINATE && y.abs() <= LARGEST_ORDINATE) {
+        if !sequence.vertices.xy().all(is_finite) {
             return Some(Flaw::NOT_FINITE);
         }
         if sequence.role.is_ring() && sequence.vertices.xy().next() != sequence.vertices.xy().next_back() {
