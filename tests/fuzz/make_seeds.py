@@ -7,7 +7,7 @@ import struct
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
 
@@ -86,13 +86,13 @@ def geometries() -> Iterator[bytes]:
     yield struct.pack(">BIIddd", 0, 0xA0000001, 4326, 1, 2, 3)
 
 
-def parquet(columns: dict[str, object], geo: dict[str, object] | None = None, **options: object) -> bytes:
+def parquet(columns: Mapping[str, object], geo: dict[str, object] | None = None, **options: object) -> bytes:
     described = {"version": "1.1.0", "primary_column": "g", "columns": {"g": geo}}
     table, sink = pa.table(columns), pa.BufferOutputStream()
     with pq.ParquetWriter(sink, table.schema, **{"compression": "none", "store_schema": False, **options}) as writer:
         writer.write_table(table, row_group_size=3)
         writer.add_key_value_metadata({"geo": json.dumps(described)} if geo else {})
-    return sink.getvalue().to_pybytes()
+    return bytes(sink.getvalue())
 
 
 def parquets() -> Iterator[bytes]:
@@ -108,7 +108,7 @@ def parquets() -> Iterator[bytes]:
     for encoding, value in [("point", vertex), ("linestring", [vertex] * 2), ("multipolygon", [[[vertex] * 4]])]:
         yield parquet({"g": [value, None]}, {"encoding": encoding, "geometry_types": []}, write_statistics=False)
 
-    texts, moment = {"s": ["ab", None, "abc", "ab"]}, dt.datetime(2024, 2, 29, 8, 5, tzinfo=dt.UTC)
+    texts, moment = {"s": ["ab", None, "abc", "ab"]}, dt.datetime(2024, 2, 29, 8, 5, tzinfo=dt.timezone.utc)
     for compression in ["none", "snappy", "gzip", "brotli", "zstd", "lz4"]:
         yield parquet(texts, compression=compression, data_page_version="2.0" if len(compression) > 4 else "1.0")
     for encoding in ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"]:

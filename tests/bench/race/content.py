@@ -1,8 +1,8 @@
 """What a dataset holds, in a few figures that do not depend on the order of its rows."""
 
-import json
 import math
 import zlib
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,16 +15,16 @@ EXTRAS = {"fid", "ogc_fid", "bbox", "geometry_bbox", "geom_bbox"}
 GEOMETRIES = {"geometry", "geom", "wkb_geometry"}
 
 
-def total_of(values):
+def total_of(values: pa.ChunkedArray) -> float:
     if pa.types.is_temporal(values.type):
         values = values.cast(pa.date32()).cast(pa.int32())
     if pa.types.is_integer(values.type) or pa.types.is_floating(values.type) or pa.types.is_decimal(values.type):
-        return pc.sum(values.cast(pa.float64())).as_py()
+        return float(pc.sum(values.cast(pa.float64())).as_py())
     counted = pc.value_counts(values.cast(pa.string()).drop_null()).to_pylist()
-    return sum(zlib.crc32(entry["values"].encode()) * entry["counts"] for entry in counted)
+    return sum(zlib.crc32(entry["values"].encode()) * int(entry["counts"]) for entry in counted)
 
 
-def figures(path):
+def figures(path: Path) -> dict[str, float]:
     table = pyarrow.parquet.read_table(path) if path.suffix == ".parquet" else pyogrio.read_arrow(path)[1]
     found = {"rows": table.num_rows}
     if path.suffix in (".gpkg", ".fgb"):
@@ -36,8 +36,8 @@ def figures(path):
         elif name.lower() not in EXTRAS:
             # Some peers write a date as text.
             found[name] = total_of(table[name].cast(pa.date32()) if name.startswith("built") else table[name])
-    return json.loads(json.dumps(found))
+    return {name: float(figure) for name, figure in found.items()}
 
 
-def differences(own, reference):
+def differences(own: dict[str, float], reference: dict[str, float]) -> list[str]:
     return [key for key in reference if key not in own or not math.isclose(own[key], reference[key], rel_tol=1e-10)]

@@ -2,6 +2,9 @@
 
 import json
 import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +12,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 import shapely
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+# The columns, and the geometries if there are any.
+Batch = tuple[dict[str, Any], Array | None]
 
 BATCH = 100_000
 KINDS = np.array(["house", "shop", "works", "school", "shed", "chapel", "barn"])
@@ -16,7 +25,7 @@ STREETS = np.array(["Mühlweg", "Allée des Érables", "High Street", "Sønderga
 TOWNS = np.random.default_rng(0).uniform([6.5, 48], [11.5, 54], (500, 2))
 
 
-def attributes(random, rows):
+def attributes(random: Generator, rows: Array) -> dict[str, Any]:
     count = len(rows)
     numbers = pa.array(random.integers(1, 400, count)).cast(pa.string())
     streets = pa.array(random.choice(STREETS, count), mask=random.random(count) < 0.1)
@@ -31,41 +40,42 @@ def attributes(random, rows):
     }
 
 
-def places(random, rows, total):
+def places(random: Generator, rows: Array, total: int) -> Array:
     """Town after town, as surveyed data comes."""
-    return TOWNS[rows * len(TOWNS) // total] + random.normal(0, 0.03, (len(rows), 2))
+    towns: Array = TOWNS[rows * len(TOWNS) // total]
+    return towns + random.normal(0, 0.03, (len(rows), 2))
 
 
-def outlines(random, middles, corners, size):
+def outlines(random: Generator, middles: Array, corners: Array, size: float) -> Array:
     ring = np.repeat(np.arange(len(middles)), corners)
     turn = (np.arange(len(ring)) - (np.cumsum(corners) - corners)[ring]) / corners[ring]
     spokes = size * random.uniform(1, 2, len(ring)) * np.exp(2j * np.pi * turn)
     vertices = middles[ring] + np.stack([spokes.real, spokes.imag], 1)
-    return shapely.polygons(shapely.linearrings(vertices.round(7), indices=ring))
+    return np.asarray(shapely.polygons(shapely.linearrings(vertices.round(7), indices=ring)))
 
 
-def buildings(random, rows, total):
+def buildings(random: Generator, rows: Array, total: int) -> Batch:
     shapes = outlines(random, places(random, rows, total), 3 + random.geometric(0.2, len(rows)), 8e-5)
     return attributes(random, rows), shapes
 
 
-def roads(random, rows, total):
+def roads(random: Generator, rows: Array, total: int) -> Batch:
     line = np.repeat(np.arange(len(rows)), 2 + random.geometric(0.025, len(rows)))
     steps = random.normal(0, 2e-4, (len(line), 2)).cumsum(0)
     vertices = places(random, rows, total)[line] + steps - steps[np.searchsorted(line, line)]
     return attributes(random, rows), shapely.linestrings(vertices.round(7), indices=line)
 
 
-def points(random, rows, total):
+def points(random: Generator, rows: Array, total: int) -> Batch:
     lon, lat = places(random, rows, total).round(7).T
     return attributes(random, rows) | {"lon": lon.copy(), "lat": lat.copy()}, None
 
 
-def visits(random, rows, total):
+def visits(random: Generator, rows: Array, total: int) -> Batch:
     return {"visit": rows, "minutes": random.integers(1, 90, len(rows))}, shapely.points(places(random, rows, total))
 
 
-def owners(random, rows, total):
+def owners(random: Generator, rows: Array, total: int) -> Batch:
     """One for each building, in another order."""
     keys = 20_000_000_000 + 3 * (rows * 1_000_003 % total)
     return {
@@ -75,21 +85,21 @@ def owners(random, rows, total):
     }, None
 
 
-def wide(random, rows, total):
+def wide(random: Generator, rows: Array, total: int) -> Batch:
     columns = {f"{name}{copy}": values for copy in range(30) for name, values in attributes(random, rows).items()}
     return columns, shapely.points(places(random, rows, total))
 
 
-def long_text(random, rows, total):
+def long_text(random: Generator, rows: Array, total: int) -> Batch:
     texts = [" ".join(random.choice(STREETS, 300)) for _ in rows]
     return {"ref": rows, "story": texts}, shapely.points(places(random, rows, total))
 
 
-def huge_polygons(random, rows, total):
+def huge_polygons(random: Generator, rows: Array, total: int) -> Batch:
     return {"ref": rows}, outlines(random, places(random, rows, total), np.full(len(rows), 50_000), 0.1)
 
 
-def unsorted(random, rows, total):
+def unsorted(random: Generator, rows: Array, total: int) -> Batch:
     return buildings(random, random.integers(0, total, len(rows)), total)
 
 
@@ -107,7 +117,7 @@ MAKERS = {
 }
 
 
-def tables(name, scale):
+def tables(name: str, scale: float) -> Iterator[pa.Table]:
     (make, total), random = MAKERS[name], np.random.default_rng(len(name))
     total = total if name == "few" else max(1, int(total * scale))
     for first in range(0, total, BATCH):
@@ -120,7 +130,7 @@ def tables(name, scale):
         yield pa.table(columns | {"geometry": shapely.to_wkb(shapes)}, metadata={"geo": json.dumps(geo)})
 
 
-def made(path, scale, converter):
+def made(path: Path, scale: float, converter: Callable[[Path, Path], list[str | Path]]) -> Path:
     """`converter` gives the command that makes another format of a Parquet file."""
     done = path.with_name(f"{path.name}.done")
     if done.exists():

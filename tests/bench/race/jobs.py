@@ -14,20 +14,20 @@ class Route:
     where: str = ""
 
     @property
-    def sources(self):
+    def sources(self) -> list[str]:
         return [self.source]
 
     @property
-    def peers(self):
+    def peers(self) -> list[str]:
         # SedonaDB reads and writes only Parquet itself, and is far behind on a route without it.
         return ["ogr2ogr", "duckdb"] + ["sedonadb"] * (".parquet" in (self.suffix, Path(self.source).suffix))
 
-    def sql(self, peer):
+    def sql(self, peer: str) -> str:
         systems = f"'EPSG:4326', '{self.to_crs}'" if peer == "duckdb" else f"'{self.to_crs}'"
         columns = f"* EXCLUDE (geometry), ST_Transform(geometry, {systems}) AS geometry" if self.to_crs else "*"
         return f"SELECT {columns} FROM {Path(self.source).stem} WHERE {self.where or 'true'}"
 
-    def geoferry(self, sources, target):
+    def geoferry(self, sources: list[Path], target: Path) -> list[str | Path]:
         options = {
             "--from-crs": "EPSG:4326" * self.source.endswith(".csv"),
             "--to-crs": self.to_crs,
@@ -35,8 +35,8 @@ class Route:
         }
         return ["convert", *sources, target, *(word for option in options.items() if option[1] for word in option)]
 
-    def ogr2ogr(self, sources, target):
-        words = [target, *sources]
+    def ogr2ogr(self, sources: list[Path], target: Path) -> list[str | Path]:
+        words: list[str | Path] = [target, *sources]
         if self.source.endswith(".csv"):
             words += (
                 "-oo AUTODETECT_TYPE=YES -oo X_POSSIBLE_NAMES=lon -oo Y_POSSIBLE_NAMES=lat -a_srs EPSG:4326".split()
@@ -48,20 +48,20 @@ class Route:
 @dataclass(frozen=True)
 class Workspace:
     file: str
-    names: tuple
+    names: tuple[str, ...]
     query: str
     source_suffix: str = ".parquet"
     suffix = ".parquet"
     peers = ("duckdb", "sedonadb")
 
     @property
-    def sources(self):
+    def sources(self) -> list[str]:
         return [name + self.source_suffix for name in self.names]
 
-    def sql(self, _):
+    def sql(self, _: str) -> str:
         return self.query
 
-    def geoferry(self, sources, target):
+    def geoferry(self, sources: list[Path], target: Path) -> list[str | Path]:
         return [
             "run",
             WORKSPACES / self.file,
@@ -73,6 +73,8 @@ class Workspace:
             target,
         ]
 
+
+Job = Route | Workspace
 
 ROUTES = {
     "Shapefile to GeoPackage": Route("buildings.shp", ".gpkg"),

@@ -2,11 +2,13 @@
 
 import time
 from importlib import resources
+from pathlib import Path
+from typing import Any
 
 GDAL_DRIVERS = {".gpkg": "GPKG", ".geojson": "GeoJSON", ".fgb": "FlatGeobuf", ".shp": "ESRI Shapefile"}
 
 
-def duckdb_source(connection, path):
+def duckdb_source(connection: Any, path: Path) -> str:
     if path.suffix == ".csv":
         return f"SELECT *, ST_Point(lon, lat) AS geometry FROM '{path}'"
     if path.suffix == ".parquet":
@@ -18,11 +20,12 @@ def duckdb_source(connection, path):
     return f"SELECT COLUMNS(c -> lower(c) NOT IN ('fid', 'ogc_fid', '{name}')){geometry} FROM {table}"
 
 
-def duckdb(sql, sources, target):
+def duckdb(sql: str, sources: list[Path], target: Path) -> float:
     import duckdb
 
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-    connection.load_extension(str(next(resources.files("duckdb_extension_spatial").rglob("spatial.duckdb_extension"))))
+    package = Path(str(resources.files("duckdb_extension_spatial")))
+    connection.load_extension(str(next(package.rglob("spatial.duckdb_extension"))))
     connection.execute("SET geometry_always_xy = true")
     options = (
         "FORMAT parquet" if target.suffix == ".parquet" else f"FORMAT gdal, DRIVER {GDAL_DRIVERS[target.suffix]!r}"
@@ -35,7 +38,7 @@ def duckdb(sql, sources, target):
     return time.perf_counter() - started
 
 
-def sedonadb(sql, sources, target):
+def sedonadb(sql: str, sources: list[Path], target: Path) -> float:
     import pyogrio  # noqa: F401 (so that loading it is not timed)
     import sedonadb
 

@@ -8,8 +8,10 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import jobs
 
@@ -18,29 +20,31 @@ GEOFERRY = ROOT / "dist/geoferry"
 # A run that takes longer than this varies too little to be worth repeating.
 LONG_SECONDS = 6
 
+# The seconds, the peak MiB or 0, the MB written and the output's figures.
+Outcome = tuple[float, int, float, dict[str, float] | None]
 
-def apart(module, function, *arguments):
+
+def apart(module: str, function: str, *arguments: object) -> Any:
     """Calls it in a fresh process. This one stays small, because a child's peak memory starts at its parent's."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(call, module, function, arguments).result()
 
 
-def call(module, function, arguments):
+def call(module: str, function: str, arguments: tuple[object, ...]) -> Any:
     return getattr(__import__(module), function)(*arguments)
 
 
-def by_ogr2ogr(source, target):
+def by_ogr2ogr(source: Path, target: Path) -> list[str | Path]:
     return ["ogr2ogr", "-a_srs", "EPSG:4326", *["-lco", "ENCODING=UTF-8"] * (target.suffix == ".shp"), target, source]
 
 
-def by_geoferry(source, target):
+def by_geoferry(source: Path, target: Path) -> list[str | Path]:
     return [GEOFERRY, "convert", source, target, "--mode", "replace"]
 
 
-def run(who, job, sources, verifies):
-    """Gives the seconds, the peak MiB, the MB written and the output's figures."""
+def run(who: str, job: jobs.Job, sources: list[Path], verifies: bool) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
-        target, peak = Path(folder) / f"out{job.suffix}", None
+        target, peak = Path(folder) / f"out{job.suffix}", 0
         os.sync()
         if who in ("duckdb", "sedonadb"):
             seconds = apart("peers", who, job.sql(who), sources, target)
@@ -55,19 +59,19 @@ def run(who, job, sources, verifies):
         return seconds, peak, size, apart("content", "figures", target) if verifies else None
 
 
-def measure(who, job, sources, runs):
+def measure(who: str, job: jobs.Job, sources: list[Path], runs: int) -> Outcome:
     results = [run(who, job, sources, True)]
     results += [run(who, job, sources, False) for _ in range(runs - 1) if results[0][0] < LONG_SECONDS]
     seconds = statistics.median(result[0] for result in results)
-    return seconds, max(result[1] or 0 for result in results), *results[0][2:]
+    return seconds, max(result[1] for result in results), *results[0][2:]
 
 
-def inputs_of(job, scale, converter):
+def inputs_of(job: jobs.Job, scale: float, converter: Callable[[Path, Path], list[str | Path]]) -> list[Path]:
     folder = ROOT / f"target/race/{scale:g}-{converter.__name__}"
     return [apart("inputs", "made", folder / name, scale, converter) for name in job.sources]
 
 
-def race(table, options):
+def race(table: Mapping[str, jobs.Job], options: argparse.Namespace) -> None:
     peers = list(dict.fromkeys(peer for job in table.values() for peer in job.peers))
     print(f"\n| Job | geoferry | Its peak memory | {' | '.join(peers)} | Lead |\n{'|---' * (len(peers) + 4)}|")
     leads = []
@@ -87,13 +91,13 @@ def race(table, options):
     print(f"\nThe lead's geometric mean is {statistics.geometric_mean(leads):.1f}x.")
 
 
-def settled(job, sources, runs):
+def settled(job: jobs.Job, sources: list[Path], runs: int) -> tuple[float, int]:
     """The median seconds and the peak MiB after a first run, which also pays for fetching the source into memory."""
     results = [run("geoferry", job, sources, False) for _ in range(1 + runs)]
     return statistics.median(result[0] for result in results[1:]), max(result[1] for result in results)
 
 
-def growth(options):
+def growth(options: argparse.Namespace) -> None:
     print("\n| Route | Time | At ten times the rows | Growth | Peak memory then |\n|---|---|---|---|---|")
     scales = (options.scale, 10 * options.scale)
     for title, job in jobs.ROUTES.items():
@@ -114,6 +118,6 @@ if __name__ == "__main__":
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    tables = {"routes": jobs.ROUTES, "shapes": jobs.SHAPES, "workspaces": jobs.JOBS}
+    tables: dict[str, Mapping[str, jobs.Job]] = {"routes": jobs.ROUTES, "shapes": jobs.SHAPES, "workspaces": jobs.JOBS}
     for part in options.parts or [*tables, "growth"]:
         growth(options) if part == "growth" else race(tables[part], options)
