@@ -94,6 +94,14 @@ int geoferry_info(GeoferryJob *job, const char *const *arguments);
  * otherwise it is untouched. A fault further on in the data is an error of the stream's get_next. */
 int geoferry_read(GeoferryJob *job, const char *const *arguments, struct ArrowArrayStream *stream);
 
+/* Divides one layer for other threads, processes or machines to read: {"in.gpkg", "--parts", "8", NULL}.
+ *
+ * It takes the options of geoferry_read, and --parts for about how many to make; without that each is some 128 MiB of the
+ * sources. The report's "parts" is a list of at least one string. Give each to geoferry_read of the same version, as
+ * --part, with the same sources and options. All those streams have one schema, and one after another they have the
+ * layer's rows. The files of a folder are merged. A part fails if one of its files has changed since. */
+int geoferry_divide(GeoferryJob *job, const char *const *arguments);
+
 /* Writes a stream of record batches as one layer, by the rules of `convert`: {"out.gpkg", "--layer", "roads", NULL}.
  *
  * It takes the options of `convert` that concern the target, --from-crs, --to-crs and --allow-loss. --layer names the

@@ -86,6 +86,30 @@ unsafe extern "C" fn geoferry_read(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn geoferry_divide(job: *mut GeoferryJob, arguments: *const *const c_char) -> c_int {
+    // SAFETY: the header asks the same of the caller.
+    unsafe { run(job, arguments, GeoferryJob::divide) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn geoferry_private_divide_run(job: *mut GeoferryJob, arguments: *const *const c_char) -> c_int {
+    // SAFETY: the Python package calls it as it does `geoferry_run`.
+    unsafe { run(job, arguments, GeoferryJob::divide_run) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn geoferry_private_run_part(job: *mut GeoferryJob, arguments: *const *const c_char) -> c_int {
+    // SAFETY: the Python package calls it as it does `geoferry_run`.
+    unsafe { run(job, arguments, GeoferryJob::run_part) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn geoferry_private_suffix_of_parts(job: *mut GeoferryJob, arguments: *const *const c_char) -> c_int {
+    // SAFETY: the Python package calls it as it does `geoferry_run`.
+    unsafe { run(job, arguments, GeoferryJob::suffix_of_parts) }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn geoferry_write(
     job: *mut GeoferryJob,
     arguments: *const *const c_char,

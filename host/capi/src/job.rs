@@ -1,5 +1,7 @@
 //! What stands behind a `GeoferryJob`.
 
+mod parts;
+
 use std::ffi::{CString, c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -36,6 +38,15 @@ struct SourceArguments {
     sources: Vec<PathBuf>,
     #[command(flatten)]
     read: ReadArguments,
+}
+
+#[derive(Args)]
+struct LayerArguments {
+    #[command(flatten)]
+    whole: SourceArguments,
+    /// One of the parts that `geoferry_divide` has made of the same sources and options
+    #[arg(long, value_name = "TEXT")]
+    part: Option<String>,
 }
 
 #[derive(Args)]
@@ -149,8 +160,9 @@ impl GeoferryJob {
     }
 
     pub fn read(&self, arguments: &[String]) -> Result<Batches> {
-        let Line { own: SourceArguments { sources, read }, common } = parse(arguments)?;
-        Batches::new(self.start(&common, read.loss_policy())?.stream(&sources, &read)?)
+        let Line { own: LayerArguments { whole: SourceArguments { sources, read }, part }, common } = parse(arguments)?;
+        let job = self.start(&common, read.loss_policy())?;
+        Batches::new(part.map_or_else(|| job.stream(&sources, &read), |part| job.stream_part(&sources, &read, &part))?)
     }
 
     pub fn write(&self, arguments: &[String], stream: FFI_ArrowArrayStream) -> Result<()> {

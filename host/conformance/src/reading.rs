@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use geoferry_data::{Error, Feature, Result, Table};
-use geoferry_formats::{MappingFile, PluginReader, Services, admit, table_of};
+use geoferry_formats::{MappingFile, PluginReader, Services, Slice, admit, table_of};
 
 use crate::bench::{Bench, of_call};
 
@@ -43,13 +43,23 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub fn create(bench: &Bench, location: &Path) -> Result<Self> {
+        Self::of_slice(bench, location, None)
+    }
+
+    pub fn of_slice(bench: &Bench, location: &Path, slice: Option<Slice>) -> Result<Self> {
         let dataset = bench.source(location);
         let mut schema_parameters = vec![location.to_string_lossy().into_owned()];
         let pairs = dataset.format.metafile.source_reader_pairs_with(&dataset.settings);
         schema_parameters.extend(pairs.into_iter().flat_map(<[String; 2]>::from));
-        let services = Services::new(&bench.session()?, &dataset, MappingFile::for_reader(&dataset, &[], None));
+        let layers = Vec::from_iter(slice.iter().map(|slice| slice.layer.clone()));
+        schema_parameters.extend(layers.iter().flat_map(|layer| ["ID".to_owned(), layer.clone()]));
+        let services = Services::new(&bench.session()?, &dataset, MappingFile::for_reader(&dataset, &layers, None));
+        let mut plugin = PluginReader::create(services)?;
+        if let Some(partition) = slice.and_then(|slice| slice.partition) {
+            plugin.set_partition(&partition).map_err(of_call("set_partition"))?;
+        }
         let stem = location.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { plugin: PluginReader::create(services)?, schema_parameters, stem })
+        Ok(Self { plugin, schema_parameters, stem })
     }
 
     pub fn opened(bench: &Bench, location: &Path) -> Result<Self> {

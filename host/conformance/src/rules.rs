@@ -4,6 +4,7 @@ mod call_order;
 mod constraints;
 mod damage;
 mod declaration;
+mod partitions;
 mod plain_use;
 mod properties;
 mod released;
@@ -25,7 +26,7 @@ pub struct Rule {
     pub(crate) run: fn(&Bench) -> Outcome,
 }
 
-pub static RULES: [Rule; 16] = [
+pub static RULES: [Rule; 17] = [
     Rule {
         name: "declaration",
         promise: "the .db, the .fmf and the library's entry points agree",
@@ -109,6 +110,13 @@ pub static RULES: [Rule; 16] = [
         fix: "Serve every search that get_properties offers, before open, midway and after GF_END, or stop offering it.",
         is_basic: false,
         run: constraints::against_host,
+    },
+    Rule {
+        name: "partitions",
+        promise: "one after another, the partitions of a layer give its plain read",
+        fix: "set_partition comes before open, on another reader than the one that divided: keep a copy of the bytes for open.",
+        is_basic: false,
+        run: partitions::add_up,
     },
     Rule {
         name: "rollback",

@@ -39,7 +39,7 @@ pub use rejects::RejectsFile;
 pub use reprojection::Reprojection;
 pub use route::{Correlation, Operand, Requirement};
 pub use sink::Destination;
-pub use sources::{SourceRequest, Sources, read_text};
+pub use sources::{Slicing, SourceRequest, Sources, read_text};
 pub use stream::LayerStream;
 pub use supply::Supply;
 pub use survey::{LayerSurvey, survey};

@@ -53,6 +53,8 @@ impl Reading {
         query: &Query,
         outlook: Outlook,
     ) -> Result<Self> {
+        // The layers were looked for when the sources were divided.
+        let query = &Query { may_lack_layers: query.may_lack_layers || sources.is_part(), ..query.clone() };
         let supports = sources.datasets().iter().map(|dataset| ReaderSupport::of(session, dataset));
         let supports = supports.collect::<Result<Vec<_>>>()?;
         let gives_own_layers = query.search.as_ref().is_none_or(|search| search.kind.gives_features());
@@ -125,7 +127,11 @@ impl Reading {
     }
 
     pub fn has_final_schemas(&self) -> bool {
-        !self.may_merge() && self.supports.iter().all(|support| support.final_schema)
+        !self.may_merge() && self.readers_keep_schemas()
+    }
+
+    pub fn readers_keep_schemas(&self) -> bool {
+        self.supports.iter().all(|support| support.final_schema)
     }
 
     pub fn names_columns(&self) -> bool {
@@ -172,7 +178,8 @@ impl Reading {
     }
 
     fn datasets_to_read(&self) -> impl Iterator<Item = (usize, &Dataset)> {
-        self.datasets().iter().enumerate().filter(|(index, _)| !self.left_out.contains(index))
+        let is_chosen = |own: &Dataset| own.slice.as_ref().is_none_or(|slice| self.choice.includes(&slice.layer));
+        self.datasets().iter().enumerate().filter(move |(index, own)| !self.left_out.contains(index) && is_chosen(own))
     }
 
     /// Hands each table of the chosen layers to `deliver`.

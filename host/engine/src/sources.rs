@@ -3,6 +3,7 @@
 mod archive;
 mod download;
 mod folder;
+mod parts;
 mod room;
 
 use std::collections::HashSet;
@@ -14,10 +15,12 @@ use std::sync::Arc;
 use flate2::bufread::MultiGzDecoder;
 use geoferry_catalogue::{Catalogue, DatasetType, Direction, Format, has_extension};
 use geoferry_data::{Error, ErrorKind, Result};
-use geoferry_formats::{Dataset, Session, path_without_password};
+use geoferry_formats::{Dataset, Part, Session, path_without_password};
 use tempfile::TempDir;
 
 use self::download::Address;
+pub use self::parts::Slicing;
+use self::parts::Unit;
 use self::room::Room;
 
 /// Copying looks at whether the job is cancelled after each of these.
@@ -36,7 +39,7 @@ pub struct SourceRequest<'a> {
 }
 
 /// The datasets of a job, with the temporary copies that some of them are.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Sources {
     names: Vec<PathBuf>,
     datasets: Vec<Dataset>,
@@ -48,25 +51,39 @@ pub struct Sources {
     starts: Vec<usize>,
     /// The folders that have been searched for interrupted swaps. Each search lists the whole folder.
     recovered: HashSet<PathBuf>,
+    /// Also those that the part leaves out.
+    units: Vec<Unit>,
+    /// All that is read of them.
+    part: Option<Arc<Part>>,
 }
 
 impl Sources {
     pub fn resolve(session: &Session, request: &SourceRequest<'_>) -> Result<Self> {
-        let (names, datasets, copies, starts) = (request.names.to_vec(), Vec::new(), Vec::new(), Vec::new());
-        let recovered = HashSet::new();
-        let mut sources = Self { names, datasets, copies, is_mixed: false, is_pattern: false, starts, recovered };
-        for name in request.names {
+        Self::resolve_part(session, request, None)
+    }
+
+    /// With a part that [`Sources::divide`] made of the same request, nothing else is fetched, unpacked or read.
+    pub fn resolve_part(session: &Session, request: &SourceRequest<'_>, part: Option<&Part>) -> Result<Self> {
+        let mut sources = Self { names: request.names.to_vec(), part: part.cloned().map(Arc::new), ..Self::default() };
+        for (source, name) in request.names.iter().enumerate() {
             if let Some((archives, inner)) = into_archives(name)? {
-                archives.iter().try_for_each(|archive| sources.add_members(session, request, archive, inner))?;
+                for archive in archives {
+                    if sources.enter(source, &archive) {
+                        sources.add_members(session, request, &archive, inner)?;
+                    }
+                }
                 continue;
             }
             let matches = matching_files(name, request.target)?;
             sources.is_pattern |= matches.is_some();
             for name in matches.unwrap_or(vec![name.clone()]) {
                 sources.starts.push(sources.datasets.len());
-                sources.add(session, request, &name)?;
+                if sources.enter(source, &name) {
+                    sources.add(session, request, &name)?;
+                }
             }
         }
+        sources.keep_to_part()?;
         sources.apply_settings(request.settings)?;
         Ok(sources)
     }
@@ -82,9 +99,9 @@ impl Sources {
             datasets: vec![dataset.clone()],
             copies: self.copies.clone(),
             is_mixed: self.is_mixed,
-            is_pattern: false,
             starts: vec![0],
-            recovered: HashSet::new(),
+            part: self.part.clone(),
+            ..Self::default()
         })
     }
 
@@ -98,7 +115,7 @@ impl Sources {
         self.names.iter().any(|name| name == path)
     }
 
-    pub(crate) fn is_pattern(&self) -> bool {
+    pub fn is_pattern(&self) -> bool {
         self.is_pattern
     }
 
@@ -223,6 +240,9 @@ impl Sources {
         let found = folder::datasets_in(request, folder, depth).map_err(|error| error.in_file(shown))?;
         self.is_mixed |= found.iter().any(|(format, _)| format.name != found[0].0.name);
         for (format, inner) in found {
+            if room.is_none() && !self.enter_file_of_folder(&folder.join(&inner)) {
+                continue;
+            }
             match has_extension(&inner, "gz") && request.catalogue.by_path(&inner, Direction::Read).is_err() {
                 true => {
                     self.add_gz(session, request, &folder.join(&inner), &shown.join(&inner), room.as_deref_mut())?
@@ -263,7 +283,10 @@ impl Sources {
             let declared = metafile.settings(Direction::Read);
             metafile.file.is_none() || declared.iter().any(|setting| setting.name.eq_ignore_ascii_case(name))
         };
-        let is_known = |(name, _): &(String, String)| self.datasets.iter().any(|dataset| declares(dataset, name));
+        // The format that declares a setting may be in another part.
+        let is_known = |(name, _): &(String, String)| {
+            self.is_part() || self.datasets.iter().any(|dataset| declares(dataset, name))
+        };
         let known: Vec<bool> = given.iter().map(is_known).collect();
         for dataset in &mut self.datasets {
             let own = given.iter().zip(&known).filter(|((name, _), known)| !**known || declares(dataset, name));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use geoferry_catalogue::Format;
 use geoferry_data::{Error, ErrorKind, Result};
 
-use crate::MappingFile;
+use crate::{MappingFile, Partition, Slice};
 
 /// What one reader or writer opens.
 #[derive(Clone, Debug)]
@@ -22,13 +22,24 @@ pub struct Dataset {
     pub keyword: String,
     /// The job's own mapping file, which is empty unless the user wrote one.
     pub directives: Arc<MappingFile>,
+    /// All that a reader is to give of it.
+    pub slice: Option<Slice>,
 }
 
 impl Dataset {
     /// A dataset with no settings, known by its location.
     pub fn new(format: Arc<Format>, location: PathBuf) -> Self {
         let (keyword, shown) = (format!("{}_1", format.name), crate::path_without_password(&location));
-        Self { format, settings: Vec::new(), location, shown, keyword, directives: Arc::default() }
+        Self { format, settings: Vec::new(), location, shown, keyword, directives: Arc::default(), slice: None }
+    }
+
+    /// The layers to ask a reader for.
+    pub(crate) fn narrowed<'a>(&'a self, wanted: &'a [String]) -> &'a [String] {
+        self.slice.as_ref().map_or(wanted, |slice| std::slice::from_ref(&slice.layer))
+    }
+
+    pub(crate) fn partition(&self) -> Option<&Partition> {
+        self.slice.as_ref()?.partition.as_ref()
     }
 
     pub(crate) fn prefixes(&self) -> [&str; 2] {

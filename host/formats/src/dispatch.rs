@@ -9,7 +9,7 @@ use geoferry_data::{Layer, Result, Search, SearchKind, Table};
 use crate::isolate::{self, RemoteReader, RemoteWriter};
 use crate::reader::{self, LoadedReader, Restart};
 use crate::writer::LoadedWriter;
-use crate::{Dataset, ReadScope, ReaderSupport, RowOrigin, Session, Target, WriterSupport};
+use crate::{Dataset, Partition, ReadScope, ReaderSupport, RowOrigin, Session, Slice, Target, WriterSupport};
 
 enum Place<L, R> {
     Loaded(Box<L>),
@@ -47,12 +47,20 @@ pub fn read_schema(session: &Arc<Session>, dataset: &Dataset, wanted: &[String])
     read(session, dataset, wanted)
 }
 
+/// At most `most` partitions of a layer, and none if it cannot be divided. The reader must have
+/// [`ReaderSupport::partitions`].
+pub fn divide(session: &Arc<Session>, dataset: &Dataset, layer: &str, most: u32) -> Result<Vec<Partition>> {
+    let divide = if session.isolates() { isolate::divide } else { reader::divide };
+    divide(session, dataset, layer, most)
+}
+
 /// Reads a dataset's features as tables, which [`admit`](crate::admit) has yet to check. Unless it is closed, dropping
 /// it aborts.
 pub struct Reader {
     place: Place<LoadedReader, RemoteReader>,
     session: Arc<Session>,
     shown: PathBuf,
+    slice: Option<Slice>,
     rows_so_far: HashMap<String, u64>,
     is_searching: bool,
 }
@@ -64,8 +72,8 @@ impl Reader {
         } else {
             Place::Loaded(Box::new(LoadedReader::open(session, dataset, scope)?))
         };
-        let (session, shown) = (session.clone(), dataset.shown.clone());
-        Ok(Self { place, session, shown, rows_so_far: HashMap::new(), is_searching: false })
+        let (session, shown, slice) = (session.clone(), dataset.shown.clone(), dataset.slice.clone());
+        Ok(Self { place, session, shown, slice, rows_so_far: HashMap::new(), is_searching: false })
     }
 
     /// Starts again with the rows that the search finds, wherever reading had got to.
@@ -79,9 +87,16 @@ impl Reader {
 
     /// The next table; `None` after the last.
     pub fn read(&mut self) -> Result<Option<Table>> {
-        self.session.check_cancelled()?;
-        let Some(table) = either!(&mut self.place, reader => reader.read())? else { return Ok(None) };
-        let rows = self.rows_so_far.entry(table.layer().name.clone()).or_default();
+        let table = loop {
+            self.session.check_cancelled()?;
+            let Some(table) = either!(&mut self.place, reader => reader.read())? else { return Ok(None) };
+            if self.slice.as_ref().is_none_or(|slice| slice.layer == table.layer().name) {
+                break table;
+            }
+        };
+        let partition = self.slice.as_ref().and_then(|slice| slice.partition.as_ref());
+        let rows_before = partition.map_or(0, |partition| partition.rows_before);
+        let rows = self.rows_so_far.entry(table.layer().name.clone()).or_insert(rows_before);
         let origin = RowOrigin::new(self.shown.clone(), &table.layer().name, *rows, self.is_searching);
         *rows += table.rows() as u64;
         Ok(Some(table.with_origin(Some(Arc::new(origin)))))

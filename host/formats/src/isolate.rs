@@ -11,7 +11,7 @@ mod outbox;
 mod portable;
 mod remote;
 mod serve;
-mod tables;
+pub(crate) mod tables;
 mod watchdog;
 mod worker;
 
@@ -19,7 +19,7 @@ use std::time::Duration;
 
 pub(crate) use child::Children;
 pub(crate) use outbox::Outbox;
-pub(crate) use remote::{RemoteReader, RemoteWriter, read_schema, reader_support, writer_support};
+pub(crate) use remote::{RemoteReader, RemoteWriter, divide, read_schema, reader_support, writer_support};
 pub use serve::serve_as_child;
 
 /// The first argument of a `geoferry` that is to be a child. Its parent's version and log level follow.

@@ -15,7 +15,7 @@ use crate::feature_path::{Shim, layer_of};
 use crate::ffi::reader::PluginReader;
 use crate::mapping_file::MappingFile;
 use crate::services::Services;
-use crate::{Dataset, Session};
+use crate::{Dataset, Partition, Session};
 
 /// What a format's reader promises.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +26,8 @@ pub struct ReaderSupport {
     pub stored_schema: bool,
     /// Its searches include spatial ones.
     pub spatial: bool,
+    /// It may be able to [`divide`](crate::divide) a layer.
+    pub partitions: bool,
     /// Each search type that it serves, with the parts of it that it understands or the facts that it gives.
     pub searches: Vec<(String, Vec<String>)>,
 }
@@ -37,6 +39,7 @@ impl ReaderSupport {
             final_schema: plugin.reads_tables() && plugin.has_support_for(GF_SUPPORT_FINAL_SCHEMA),
             stored_schema: plugin.reads_schema() && plugin.has_support_for(GF_SUPPORT_STORED_SCHEMA),
             spatial: plugin.spatial_enabled(),
+            partitions: plugin.has_partitions(),
             searches: Vec::from_iter(property_values(&mut plugin, "fme_search_type").into_iter().map(|search_type| {
                 let parts = property_values(&mut plugin, &search_type);
                 (search_type, parts)
@@ -63,7 +66,8 @@ struct Opened {
 }
 
 impl Opened {
-    fn open(plugin: PluginReader, parameters: &[String]) -> Result<Self> {
+    fn open(mut plugin: PluginReader, dataset: &Dataset, parameters: &[String]) -> Result<Self> {
+        dataset.partition().map_or(Ok(()), |partition| plugin.set_partition(partition))?;
         let mut opened = Self { plugin, is_closed: false };
         opened.plugin.open(parameters)?;
         Ok(opened)
@@ -94,9 +98,9 @@ pub(crate) fn read_schema(session: &Arc<Session>, dataset: &Dataset, wanted: &[S
     let mut parameters = vec![dataset.location_text()?.to_owned()];
     let pairs = dataset.format.metafile.source_reader_pairs_with(&dataset.settings);
     parameters.extend(pairs.into_iter().flat_map(<[String; 2]>::from));
-    parameters.extend(wanted.iter().flat_map(|name| ["ID".to_owned(), name.clone()]));
+    parameters.extend(dataset.narrowed(wanted).iter().flat_map(|name| ["ID".to_owned(), name.clone()]));
 
-    let mut reader = Opened::open(plugin, &parameters)?;
+    let mut reader = Opened::open(plugin, dataset, &parameters)?;
     let (mut layers, mut names) = (Vec::new(), HashSet::new());
     loop {
         session.check_cancelled()?;
@@ -114,7 +118,16 @@ pub(crate) fn read_schema(session: &Arc<Session>, dataset: &Dataset, wanted: &[S
         layers.push(layer);
     }
     reader.close()?;
+    layers.retain(|layer| dataset.slice.as_ref().is_none_or(|slice| slice.layer == layer.name));
     Ok(Some(layers))
+}
+
+pub(crate) fn divide(session: &Arc<Session>, dataset: &Dataset, layer: &str, most: u32) -> Result<Vec<Partition>> {
+    let mapping_file = MappingFile::for_reader(dataset, &[layer.to_owned()], None);
+    let plugin = PluginReader::create(Services::new(session, dataset, mapping_file).quiet())?;
+    let mut reader = Opened::open(plugin, dataset, &[])?;
+    let partitions = reader.plugin.divide(layer, most)?;
+    reader.close().map(|()| partitions)
 }
 
 /// What is wanted of a dataset. A reader may give more.
@@ -156,7 +169,8 @@ pub(crate) struct LoadedReader {
 
 impl LoadedReader {
     pub fn open(session: &Arc<Session>, dataset: &Dataset, scope: &ReadScope) -> Result<Self> {
-        let services = Services::new(session, dataset, MappingFile::for_reader(dataset, &scope.layers, scope.envelope));
+        let mapping_file = MappingFile::for_reader(dataset, dataset.narrowed(&scope.layers), scope.envelope);
+        let services = Services::new(session, dataset, mapping_file);
         let mut plugin = PluginReader::create(services.with_progress_range(scope.progress.clone()))?;
         let may_regroup = plugin.has_support_for(GF_SUPPORT_FEATURE_TABLE_SHIM) || scope.may_regroup;
         let shim = if plugin.reads_tables() {
@@ -165,7 +179,8 @@ impl LoadedReader {
             let declared = read_schema(session, dataset, &scope.layers)?.unwrap_or_default();
             Some((Shim::new(declared.clone(), may_regroup, &dataset.location), declared))
         };
-        Ok(Self { opened: Opened::open(plugin, &[])?, dataset: dataset.clone(), shim, may_regroup, is_at_end: false })
+        let opened = Opened::open(plugin, dataset, &[])?;
+        Ok(Self { opened, dataset: dataset.clone(), shim, may_regroup, is_at_end: false })
     }
 
     pub fn restart(&mut self, Restart { constraints, declared_layers }: Restart) -> Result<()> {

@@ -12,7 +12,7 @@ use geoferry_formats::{Mode, Session};
 use geoferry_tables::Memory;
 use serde::Deserialize;
 
-use crate::{Needs, Node, Paths, Regularity};
+use crate::{GraphPart, Needs, Node, Paths, Regularity};
 
 /// Readers, writers and the tables on their way need the rest of the memory limit.
 const SHARE_FOR_HOLDING: usize = 2;
@@ -106,6 +106,8 @@ pub struct Environment {
     pub observer: Option<Arc<dyn Observer>>,
     /// In a 1Exchange job, where results go. What is written elsewhere is an upload, and must be one transaction.
     pub delivery_folder: Option<PathBuf>,
+    /// What this run is to do, where it is one of several.
+    pub part: Option<GraphPart>,
     pub totals: Totals,
     /// What VariableSetters have set.
     pub variables: Mutex<HashMap<String, Value<'static>>>,
@@ -128,6 +130,7 @@ impl Environment {
             on_rejected: OnRejected::default(),
             observer: None,
             delivery_folder: None,
+            part: None,
             totals: Totals::default(),
             variables: Mutex::default(),
             counters: Mutex::default(),

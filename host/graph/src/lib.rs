@@ -6,6 +6,7 @@
 mod context;
 mod graph;
 mod loops;
+mod parts;
 mod paths;
 mod plan;
 mod run;
@@ -16,6 +17,7 @@ mod transformer;
 pub use context::{Context, Datasets, Environment, JobRunner, Observer, OnRejected, Publication, Totals};
 pub use graph::{End, Graph, Link, Node};
 pub use loops::{Body, INCOMPLETE};
+pub use parts::{Divisible, GraphPart, OnParts};
 pub use paths::Paths;
 pub use plan::Plan;
 pub use run::{Outlet, run};

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use geoferry_data::{Result, Table};
 use geoferry_expr::{AttributePath, Expression, as_text};
 
-use crate::{Context, Graph, Needs, Outlet, Pace, State, Stateful, Stateless, Transformer};
+use crate::{Context, Graph, Needs, OnParts, Outlet, Pace, State, Stateful, Stateless, Transformer};
 
 pub(crate) type Apply = Arc<dyn Fn(Table, &mut Outlet<'_>, &Context) -> Result<()> + Send + Sync>;
 pub(crate) type Start = Box<dyn Fn(&Context) -> Result<Box<dyn State>> + Send + Sync>;
+type AskOnParts = Box<dyn Fn(&Context) -> Result<OnParts> + Send + Sync>;
 type Needing = Box<dyn Fn(&[bool]) -> Option<Needs> + Send + Sync>;
 
 pub(crate) enum Work {
@@ -51,6 +52,7 @@ pub struct Plan {
     pub(crate) attributes: Vec<AttributePath>,
     pub(crate) needs: Needing,
     pub(crate) shared: Option<Shared>,
+    pub(crate) on_parts: AskOnParts,
     pub(crate) work: Work,
     /// What a stateless transformer does when the job has ended well.
     pub(crate) ending: Option<Box<dyn Fn() -> Result<()> + Send + Sync>>,
@@ -69,7 +71,8 @@ impl Plan {
         let transformer = Arc::new(transformer);
         let shared = transformer.clone();
         let start: Start = Box::new(move |context| shared.clone().start(context));
-        Self::of(&transformer, transformer.pace(), Work::Stateful(start))
+        let plan = Self::of(&transformer, transformer.pace(), Work::Stateful(start));
+        Self { on_parts: Box::new(move |context| transformer.clone().on_parts(context)), ..plan }
     }
 
     /// Passes features on unchanged, as a port of a custom transformer does.
@@ -96,6 +99,7 @@ impl Plan {
     }
 
     pub(crate) fn new(type_name: &str, inputs: Vec<String>, outputs: Vec<String>, pace: Pace, work: Work) -> Self {
+        let has_state = matches!(work, Work::Stateful(_));
         Self {
             type_name: type_name.to_owned(),
             inputs,
@@ -107,6 +111,7 @@ impl Plan {
             attributes: Vec::new(),
             needs: Box::new(|_| None),
             shared: None,
+            on_parts: Box::new(move |_| Ok(if has_state { OnParts::NEEDS_ALL } else { OnParts::Works })),
             work,
             ending: None,
         }

@@ -9,7 +9,7 @@ use geoferry_expr::{AttributePath, Expression};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::{Context, Outlet};
+use crate::{Context, OnParts, Outlet};
 
 /// The port for features that a transformer cannot work on.
 pub const REJECTED: &str = "<Rejected>";
@@ -90,7 +90,7 @@ pub fn mistake_in(setting: &str, message: impl Display) -> Error {
     Error::usage(message).in_column(setting)
 }
 
-/// Works on each table by itself, on any thread and on several at once.
+/// Works on each table by itself, on any thread and on several at once. So it also works on parts of the data.
 ///
 /// Tables without rows come too and are sent on, as they tell a writer the columns of a layer that stays empty.
 pub trait Stateless: Transformer {
@@ -108,6 +108,11 @@ pub trait Stateful: Transformer {
 
     /// Called before anything is read, and again for each round of a blocked loop.
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>>;
+
+    /// What it does when the data is divided, and each part runs by itself. It opens no dataset.
+    fn on_parts(self: Arc<Self>, _context: &Context) -> Result<OnParts> {
+        Ok(OnParts::NEEDS_ALL)
+    }
 }
 
 /// When a transformer sends features.

@@ -1,6 +1,7 @@
 //! One run of the engine.
 
 mod inner;
+mod parts;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use geoferry_catalogue::{Catalogue, search_path};
 use geoferry_data::{Error, Result, Table};
 use geoferry_engine::{Conversion, Destination, LayerStream, LayerSurvey, SourceRequest, Sources, Translation};
-use geoferry_formats::{LossPolicy, Mode, Notice, Session, SessionOptions, error_without_passwords};
+use geoferry_formats::{LossPolicy, Mode, Notice, Part, Session, SessionOptions, error_without_passwords};
 use geoferry_report::Map;
 
 use self::inner::Heritage;
@@ -116,6 +117,16 @@ impl Job {
     }
 
     fn sources(&self, names: &[PathBuf], read: &ReadArguments, target: Option<&Path>) -> Result<Sources> {
+        self.part_of_sources(names, read, target, None)
+    }
+
+    fn part_of_sources(
+        &self,
+        names: &[PathBuf],
+        read: &ReadArguments,
+        target: Option<&Path>,
+        part: Option<&Part>,
+    ) -> Result<Sources> {
         let format = read.from.as_deref().map(|name| self.catalogue.by_name(name)).transpose().map_err(Error::usage)?;
         if let Some(format) = format.as_ref().filter(|format| !format.reads) {
             return Err(Error::usage(format!("{} has no reader", format.name)));
@@ -123,7 +134,7 @@ impl Job {
         let request =
             SourceRequest { catalogue: &self.catalogue, names, format, settings: &read.reader_settings, target };
         let names = Vec::from_iter(names.iter().map(PathBuf::as_path));
-        Sources::resolve(&self.session, &request).map_err(|error| error_without_passwords(error, &names))
+        Sources::resolve_part(&self.session, &request, part).map_err(|error| error_without_passwords(error, &names))
     }
 }
 

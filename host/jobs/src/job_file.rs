@@ -1,5 +1,7 @@
 //! What `run`, `check` and `exchange` are given: a workspace or a mapping file.
 
+mod parts;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -10,6 +12,7 @@ use geoferry_engine::{Conversion, Counts, RejectsFile, after_publishing};
 use geoferry_formats::{LossPolicy, Mode, Session};
 use geoferry_graph::{Environment, Graph, Located};
 
+pub use self::parts::Division;
 use crate::arguments::ModeName;
 use crate::exchange::{Exchange, SUMMARY};
 use crate::log_file::{Ending, LogFile};
@@ -151,6 +154,7 @@ impl JobFile {
         environment.on_rejected = workspace.on_rejected;
         environment.observer = records.observer();
         environment.delivery_folder.clone_from(&self.delivery_folder);
+        environment.part.clone_from(&self.arguments.part);
         environment
     }
 
@@ -185,6 +189,8 @@ fn begin_log(arguments: &RunArguments, workspace: Option<&Workspace>, started: I
     let job = &arguments.job;
     let path = match (&arguments.log_file, workspace.and_then(|own| Some((own, own.log_file.as_ref()?)))) {
         (Some(path), _) => path.clone(),
+        // The runs of the other parts would write over it.
+        (None, _) if arguments.part.is_some() => return Ok(None),
         (None, Some((own, Located(name)))) => arguments.paths(&own.folder, own.windows_paths).locate(name)?,
         (None, None) if is_fme_workspace(job) && job.is_file() => job.with_extension("log"),
         (None, None) => return Ok(None),

@@ -22,7 +22,7 @@ pub use exchange::{ExchangeArguments, Summary, exchange_folder};
 pub use geoferry_engine::{Conversion, Counts, LayerStream, LayerSurvey};
 pub use import::import;
 pub use job::{Job, WriteArguments};
-pub use job_file::JobFile;
+pub use job_file::{Division, JobFile};
 pub use mapping::mapping_file_of;
 pub use reference::{SettingReference, TypeReference};
 pub use reports::{CrsReport, check_json, conversion_json, describe_notice, notices_json, survey_json};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use geoferry_catalogue::has_extension;
-use geoferry_graph::Paths;
+use geoferry_graph::{GraphPart, Paths};
 
 use crate::arguments::ModeName;
 use crate::records::RecordArguments;
@@ -50,6 +50,10 @@ pub struct RunArguments {
     /// Another job runs this one, and may give it values that it has no parameters for.
     #[arg(skip)]
     pub(crate) is_inner: bool,
+
+    /// What this run is to do, where it is one of several.
+    #[arg(skip)]
+    pub(crate) part: Option<GraphPart>,
 }
 
 fn macro_definition(text: &str) -> Result<(String, String), &'static str> {

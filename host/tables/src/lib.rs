@@ -54,4 +54,4 @@ pub use sort::{ExternalSort, Sorted};
 pub use spool::{Entry, Spool};
 pub use summary::{Accumulation, Parts, Summariser, Summary, aggregated};
 pub use tally::{Statistic, Tally, has_value};
-pub use unify::{Unified, as_one, retyped, unified};
+pub use unify::{Unified, as_one, common_layer_of, conform, retyped, unified};

@@ -92,13 +92,30 @@ fn same_type(one: &Attribute, other: &Attribute) -> bool {
 }
 
 fn common_layer(session: &Session, spool: &Spool, entries: &[&Entry]) -> Result<Layer> {
-    let attributes = entries.iter().flat_map(|entry| &entry.layer.attributes);
+    let layers = Vec::from_iter(entries.iter().map(|entry| (&*entry.layer, entry.has_geometries)));
+    common_layer_of(session, &layers, |_, observe| entries.iter().try_for_each(|entry| observe(&spool.load(entry)?)))
+}
+
+/// The layer that holds the values of all these. There is at least one, and each comes with whether it has geometries.
+///
+/// Only the values can tell whether, say, integers and reals fit one type exactly. So if the types of some columns differ,
+/// `show_tables` is given their names and a function to call with every table.
+pub fn common_layer_of(
+    session: &Session,
+    layers: &[(&Layer, bool)],
+    show_tables: impl FnOnce(Vec<String>, &mut dyn FnMut(&Table) -> Result<()>) -> Result<()>,
+) -> Result<Layer> {
+    let attributes = layers.iter().flat_map(|(layer, _)| &layer.attributes);
     let forms_of_each = grouped(attributes.map(|attribute| (attribute.name.as_str(), attribute)));
     let is_disputed = |forms: &&Vec<&Attribute>| forms.iter().any(|form| !same_type(form, forms[0]));
     let disputed = forms_of_each.iter().filter(is_disputed).map(|forms| (forms[0].name.as_str(), TypeGuess::default()));
-    let guesses = observe(spool, entries, disputed.collect())?;
+    let mut guesses: HashMap<&str, TypeGuess> = disputed.collect();
+    if !guesses.is_empty() {
+        let names = Vec::from_iter(guesses.keys().map(|name| name.to_string()));
+        show_tables(names, &mut |table| observe(table, &mut guesses))?;
+    }
 
-    let mut layer = Layer::clone(&entries[0].layer);
+    let mut layer = layers[0].0.clone();
     let common = |forms: &Vec<&Attribute>| match guesses.get(forms[0].name.as_str()) {
         Some(guess) if forms.iter().any(|form| form.encoding == Encoding::Json) => {
             guess.attribute(&forms[0].name, Mixed::Json)
@@ -120,31 +137,22 @@ fn common_layer(session: &Session, spool: &Spool, entries: &[&Entry]) -> Result<
             session.warn(&format!("column \"{}\" has values of several types, so all are text", attribute.name), 0);
         }
     }
-    layer.geometry = common_geometry(entries);
+    layer.geometry = common_geometry(layers);
     Ok(layer)
 }
 
-/// Only the values can tell whether, say, integers and reals fit one type exactly.
-fn observe<'a>(
-    spool: &Spool,
-    entries: &[&Entry],
-    mut guesses: HashMap<&'a str, TypeGuess>,
-) -> Result<HashMap<&'a str, TypeGuess>> {
-    for entry in if guesses.is_empty() { &[] } else { entries } {
-        let table = spool.load(entry)?;
-        for (attribute, cells) in entry.layer.attributes.iter().zip(table.cells()?) {
-            if let Some(guess) = guesses.get_mut(attribute.name.as_str()) {
-                (0..table.rows()).for_each(|row| guess.observe(&cells.get(row)));
-            }
+fn observe(table: &Table, guesses: &mut HashMap<&str, TypeGuess>) -> Result<()> {
+    for (attribute, cells) in table.layer().attributes.iter().zip(table.cells()?) {
+        if let Some(guess) = guesses.get_mut(attribute.name.as_str()) {
+            (0..table.rows()).for_each(|row| guess.observe(&cells.get(row)));
         }
     }
-    Ok(guesses)
+    Ok(())
 }
 
-fn common_geometry(entries: &[&Entry]) -> Option<GeometryField> {
-    let filled =
-        || entries.iter().filter(|entry| entry.has_geometries).filter_map(|entry| entry.layer.geometry.as_ref());
-    let mut field = filled().chain(entries.iter().filter_map(|entry| entry.layer.geometry.as_ref())).next()?.clone();
+fn common_geometry(layers: &[(&Layer, bool)]) -> Option<GeometryField> {
+    let filled = || layers.iter().filter(|(_, is_filled)| *is_filled).filter_map(|(layer, _)| layer.geometry.as_ref());
+    let mut field = filled().chain(layers.iter().filter_map(|(layer, _)| layer.geometry.as_ref())).next()?.clone();
     field.types = if filled().any(|field| field.types.is_empty()) {
         TypeSet::EMPTY
     } else {
@@ -153,7 +161,8 @@ fn common_geometry(entries: &[&Entry]) -> Option<GeometryField> {
     Some(field)
 }
 
-fn conform(table: &Table, keeps_crs: bool, common: &Layer) -> Result<Table> {
+/// The table as one of a layer that [`common_layer_of`] has made.
+pub fn conform(table: &Table, keeps_crs: bool, common: &Layer) -> Result<Table> {
     let mut layer = common.clone();
     // Coordinates keep their own CRS, so that a reprojection can still bring them together.
     if let Some(field) = layer.geometry.as_mut().filter(|_| keeps_crs) {

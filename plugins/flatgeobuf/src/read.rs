@@ -10,7 +10,7 @@ mod survey;
 use std::sync::Arc;
 
 use geoferry_plugin::{
-    Context, Error, Layer, OrderedTasks, Reader, ReaderSupport, Result, Search, SearchKind, Source, Table,
+    Context, Error, Layer, OrderedTasks, Partition, Reader, ReaderSupport, Result, Search, SearchKind, Source, Table,
 };
 
 use self::batches::{Batches, Dataset};
@@ -20,6 +20,7 @@ pub struct FlatGeobufReader {
     context: Context,
     dataset: Arc<Dataset>,
     search: Search,
+    partition: Option<[u64; 4]>,
     /// Begun at the first read, when the search is known.
     scan: Option<Scan>,
     gave_schema: bool,
@@ -34,7 +35,8 @@ struct Scan {
 }
 
 impl Reader for FlatGeobufReader {
-    const SUPPORTS: &'static [ReaderSupport] = &[ReaderSupport::FinalSchema, ReaderSupport::SpatialConstraints];
+    const SUPPORTS: &'static [ReaderSupport] =
+        &[ReaderSupport::FinalSchema, ReaderSupport::SpatialConstraints, ReaderSupport::Partitions];
 
     const PROPERTIES: &'static [(&'static str, &'static str)] = &[
         ("fme_search_type", "fme_all_features"),
@@ -50,7 +52,8 @@ impl Reader for FlatGeobufReader {
             context.warn("the times that the FlatGeobuf gives its vertices (T and TM) are not read");
         }
         let search = Search::new(SearchKind::AllFeatures);
-        Ok(Self { context: context.clone(), dataset, search, scan: None, gave_schema: false })
+        let partition = source.partition.as_ref().map(|bytes| Partition::numbers(bytes, &[])).transpose()?;
+        Ok(Self { context: context.clone(), dataset, search, partition, scan: None, gave_schema: false })
     }
 
     fn set_constraints(&mut self, search: &Search) -> Result<()> {
@@ -60,6 +63,10 @@ impl Reader for FlatGeobufReader {
         }
         (self.search, self.scan) = (search.clone(), None);
         Ok(())
+    }
+
+    fn divide(&mut self, _: &str, most: u32) -> Result<Vec<Partition>> {
+        self.dataset.divide(most)
     }
 
     fn read_schema(&mut self) -> Result<Option<Arc<Layer>>> {
@@ -106,7 +113,7 @@ impl FlatGeobufReader {
         let needed = self.search.needed_attributes.as_deref();
         Ok(Scan {
             schema: Arc::new(survey::schema(&self.dataset, area, needed, &self.context)?),
-            batches: Batches::new(&self.dataset, area),
+            batches: self.partition.into_iter().fold(Batches::new(&self.dataset, area), Batches::within),
             tasks: OrderedTasks::new(&self.context),
             gave_table: false,
         })

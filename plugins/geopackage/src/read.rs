@@ -10,6 +10,7 @@ mod left_behind;
 mod metadata;
 mod pages;
 mod part;
+mod partition;
 mod properties;
 mod rows;
 mod scan;
@@ -22,9 +23,12 @@ mod user_sql;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use geoferry_plugin::{Context, Error, Layer, Reader, ReaderSupport, Result, Search, SearchKind, Source, Table};
+use geoferry_plugin::{
+    Context, Error, Layer, Partition, Reader, ReaderSupport, Result, Search, SearchKind, Source, Table,
+};
 
 use self::layers::{Package, Unread};
+use self::partition::RowRange;
 use self::scan::Scan;
 use self::schema::LayerSource;
 use self::selection::Selection;
@@ -35,6 +39,8 @@ pub struct GeoPackageReader {
     /// Closed at the end of a plain read, which frees the file for a job that also writes it. More may follow a search.
     package: Option<Package>,
     is_plain_read: bool,
+    /// All that is read of the one layer that is wanted.
+    partition: Option<RowRange>,
     search: Search,
     /// `None` until the first layer is asked for.
     unread: Option<VecDeque<Unread>>,
@@ -51,12 +57,14 @@ impl GeoPackageReader {
             return Ok(None);
         };
         self.layers_begun += 1;
-        package.describe(layer, &self.search).map(Some)
+        package.describe(layer, &self.search, self.partition.as_ref().map(|range| range.table_count)).map(Some)
     }
 
     fn next_selection(&mut self) -> Result<Option<Selection>> {
         let Some(source) = self.next_source()? else { return Ok(None) };
-        Selection::new(source.clone(), &self.search).map(Some).map_err(|error| error.in_layer(&source.layer.name))
+        let selection =
+            Selection::new(source.clone(), &self.search).map_err(|error| error.in_layer(&source.layer.name))?;
+        Ok(Some(self.partition.iter().cloned().fold(selection, Selection::within)))
     }
 
     fn is_at_metadata(&self) -> bool {
@@ -65,8 +73,12 @@ impl GeoPackageReader {
 }
 
 impl Reader for GeoPackageReader {
-    const SUPPORTS: &'static [ReaderSupport] =
-        &[ReaderSupport::FinalSchema, ReaderSupport::StoredSchema, ReaderSupport::SpatialConstraints];
+    const SUPPORTS: &'static [ReaderSupport] = &[
+        ReaderSupport::FinalSchema,
+        ReaderSupport::StoredSchema,
+        ReaderSupport::SpatialConstraints,
+        ReaderSupport::Partitions,
+    ];
     const PROPERTIES: &'static [(&'static str, &'static str)] = properties::PROPERTIES;
 
     fn open(source: &Source, context: &Context) -> Result<Self> {
@@ -75,6 +87,11 @@ impl Reader for GeoPackageReader {
             source: source.clone(),
             package: Some(Package::open(source, context)?),
             is_plain_read: true,
+            partition: source
+                .partition
+                .as_ref()
+                .map(|bytes| RowRange::of_partition(bytes, source.path()))
+                .transpose()?,
             search: Search::new(SearchKind::AllFeatures),
             unread: None,
             layers_begun: 0,
@@ -87,12 +104,25 @@ impl Reader for GeoPackageReader {
         if !Self::PROPERTIES.contains(&("fme_search_type", search_type)) {
             return Err(Error::unsupported(format!("a GeoPackage has no search of type {search_type}")));
         }
+        if self.partition.is_some() && !search.kind.gives_features() {
+            return Err(Error::unsupported(format!("a partition has no search of type {search_type}")));
+        }
         if self.package.is_none() {
             self.package = Some(Package::open(&self.source, &self.context)?);
         }
         (self.current, self.unread, self.layers_begun) = (None, None, 0);
         (self.search, self.is_plain_read) = (search.clone(), false);
         Ok(())
+    }
+
+    fn divide(&mut self, layer: &str, most: u32) -> Result<Vec<Partition>> {
+        (self.source.layers, self.unread) = (Some(vec![layer.to_owned()]), None);
+        let source = self.next_source()?.filter(|source| source.layer.name == layer);
+        // Rows without rowids are read from a copy, which every reader would have to make.
+        match source.filter(|source| self.package.as_ref().is_some_and(|package| package.holds(&source.rows))) {
+            Some(source) => partition::divide(&source.rows, most, self.source.path()),
+            None => Ok(Vec::new()),
+        }
     }
 
     fn read_schema(&mut self) -> Result<Option<Arc<Layer>>> {

@@ -15,11 +15,12 @@ mod thrift;
 mod values;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use geoferry_plugin::{
-    Context, Error, Layer, OrderedTasks, Reader, ReaderSupport, Result, Search, SearchKind, Source, Table,
+    Context, Error, Layer, OrderedTasks, Partition, Reader, ReaderSupport, Result, Search, SearchKind, Source, Table,
 };
 
 use self::columns::Contents;
@@ -40,11 +41,14 @@ pub struct Options {
     geometry_column: Option<String>,
     doubts_geometry_types: bool,
     int96_as_nanoseconds: bool,
+    /// The row groups to read, if not all.
+    groups: Option<Range<u64>>,
 }
 
 pub struct ParquetReader {
     context: Context,
     contents: Arc<Contents>,
+    groups: Range<u64>,
     scan: Scan,
     gave_schema: bool,
 }
@@ -64,8 +68,9 @@ struct Scan {
 impl ParquetReader {
     pub fn of_file(path: &Path, options: &Options, context: &Context) -> Result<Self> {
         let contents = Arc::new(Contents::of(Arc::new(ParquetFile::open(path)?), options, context)?);
-        let scan = Scan::new(&contents, &Search::new(SearchKind::AllFeatures), context)?;
-        Ok(Self { context: context.clone(), contents, scan, gave_schema: false })
+        let groups = options.groups.clone().unwrap_or(0..u64::MAX);
+        let scan = Scan::new(&contents, &groups, &Search::new(SearchKind::AllFeatures), context)?;
+        Ok(Self { context: context.clone(), contents, groups, scan, gave_schema: false })
     }
 
     pub fn layer(&self) -> &Arc<Layer> {
@@ -79,10 +84,10 @@ impl ParquetReader {
 }
 
 impl Scan {
-    fn new(contents: &Arc<Contents>, search: &Search, context: &Context) -> Result<Self> {
+    fn new(contents: &Arc<Contents>, groups: &Range<u64>, search: &Search, context: &Context) -> Result<Self> {
         let selection = Arc::new(Selection::new(contents.clone(), search)?);
         Ok(Self {
-            unqueued: selection.groups().collect(),
+            unqueued: selection.groups().filter(|group| groups.contains(&(group.index as u64))).collect(),
             selection,
             queued: VecDeque::new(),
             tasks: OrderedTasks::new(context),
@@ -130,8 +135,12 @@ impl Scan {
 }
 
 impl Reader for ParquetReader {
-    const SUPPORTS: &'static [ReaderSupport] =
-        &[ReaderSupport::FinalSchema, ReaderSupport::StoredSchema, ReaderSupport::SpatialConstraints];
+    const SUPPORTS: &'static [ReaderSupport] = &[
+        ReaderSupport::FinalSchema,
+        ReaderSupport::StoredSchema,
+        ReaderSupport::SpatialConstraints,
+        ReaderSupport::Partitions,
+    ];
 
     const PROPERTIES: &'static [(&'static str, &'static str)] = &[
         ("fme_search_type", "fme_all_features"),
@@ -145,10 +154,12 @@ impl Reader for ParquetReader {
     ];
 
     fn open(source: &Source, context: &Context) -> Result<Self> {
+        let partition = source.partition.as_ref().map(|bytes| Partition::numbers::<2>(bytes, &[])).transpose()?;
         let options = Options {
             geometry_column: context.setting("GEOMETRY_COLUMN").filter(|name| !name.is_empty()),
             doubts_geometry_types: !context.flag("TRUST_GEOMETRY_TYPES", true),
             int96_as_nanoseconds: context.setting("INT96_UNIT").is_some_and(|unit| unit == "nanoseconds"),
+            groups: partition.map(|[first, end]| first..end),
         };
         let reader = Self::of_file(source.path(), &options, context)?;
         reader.contents.warnings.iter().for_each(|warning| context.warn(warning));
@@ -170,11 +181,22 @@ impl Reader for ParquetReader {
         Ok(is_first.then(|| Table::empty(self.layer().clone())))
     }
 
+    fn divide(&mut self, _: &str, most: u32) -> Result<Vec<Partition>> {
+        let (groups, mut rows_before) = (self.contents.file.metadata.row_groups(), 0);
+        let partition = |range: Range<u64>| {
+            let partition = Partition::of_numbers(&[range.start, range.end], &[], rows_before);
+            let own = &groups[range.start as usize..range.end as usize];
+            rows_before += own.iter().map(|group| group.num_rows() as u64).sum::<u64>();
+            partition
+        };
+        Ok(Partition::even_ranges(groups.len() as u64, most).map(partition).collect())
+    }
+
     fn set_constraints(&mut self, search: &Search) -> Result<()> {
         if !Self::PROPERTIES.contains(&("fme_search_type", search.kind.name())) {
             return Err(Error::unsupported(format!("a Parquet file has no search of type {}", search.kind.name())));
         }
-        self.scan = Scan::new(&self.contents, search, &self.context)?;
+        self.scan = Scan::new(&self.contents, &self.groups, search, &self.context)?;
         Ok(())
     }
 }

@@ -9,6 +9,7 @@ mod geometry;
 mod index;
 mod loops;
 mod memo;
+mod partition;
 mod rings;
 mod shp;
 mod spelling;
@@ -19,15 +20,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use geoferry_plugin::{
-    Context, Error, GeometryBuilder, GeometryField, Layer, OrderedTasks, Reader, ReaderSupport, Result, Source,
-    SourceFile, Table,
+    Context, Error, GeometryBuilder, GeometryField, Layer, OrderedTasks, Partition, Reader, ReaderSupport, Result,
+    Source, SourceFile, Table,
 };
 
 pub use self::column_types::DOUBLE_SIZES;
 use self::dbf::Dbf;
 use self::geometry::Decoder;
 use self::index::{Index, Span};
+use self::partition::RecordRange;
 use self::shp::Shp;
+use self::survey::Seen;
 use crate::shape_type::ShapeType;
 use crate::sidecars::Sidecars;
 
@@ -40,11 +43,12 @@ pub struct Options {
     scan_types: bool,
     trims_start: bool,
     chunk_size: usize,
+    partition: Option<RecordRange>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { encoding: None, scan_types: false, trims_start: false, chunk_size: 2 << 20 }
+        Self { encoding: None, scan_types: false, trims_start: false, chunk_size: 2 << 20, partition: None }
     }
 }
 
@@ -70,7 +74,10 @@ pub struct ShapefileReader {
     files: Arc<Files>,
     index: Option<Index>,
     chunk_size: usize,
+    seen: Seen,
     next_row: u64,
+    /// The row at which the partition ends.
+    end_row: Option<u64>,
     /// Each table comes with the row that follows it.
     tasks: OrderedTasks<(Table, u64)>,
     gave_schema: bool,
@@ -90,17 +97,22 @@ impl ShapefileReader {
             context.warn(&format!("{} has no .dbf beside it, so its features have no attributes", path.display()));
         }
 
-        let (mut shape_type, mut geometry) = (None, None);
+        let (mut shape_type, mut geometry, mut seen) = (None, None, Seen::default());
         if let Some(shp) = &shp
             && let Some(declared) = shp.shape_type
         {
-            let (found, types) = survey::survey(shp, declared, options.chunk_size, context)?;
+            seen = match &options.partition {
+                Some(partition) => partition.seen,
+                None => survey::survey(shp, declared, options.chunk_size, context)?,
+            };
+            let (found, types) = survey::types(declared, seen);
             let crs = sidecars.find("prj").map(|path| read_text(&path)).transpose()?.filter(|crs| !crs.is_empty());
             (shape_type, geometry) = (Some(found), Some(GeometryField::new(crs).with_types(types)));
         }
         let layer = Arc::new(Layer::new(stem, dbf.as_ref().map_or_else(Vec::new, |dbf| dbf.attributes()), geometry));
+        let rows = options.partition.as_ref().map(|partition| partition.rows.clone());
         Ok(Self {
-            index: shp.clone().map(Index::new),
+            index: shp.clone().map(|shp| rows.iter().cloned().fold(Index::new(shp), Index::within)),
             files: Arc::new(Files {
                 layer,
                 shp,
@@ -110,7 +122,9 @@ impl ShapefileReader {
                 context: context.clone(),
             }),
             chunk_size: options.chunk_size,
-            next_row: 0,
+            seen,
+            next_row: rows.as_ref().map_or(0, |rows| rows.start),
+            end_row: rows.map(|rows| rows.end),
             tasks: OrderedTasks::new(context),
             gave_schema: false,
             gave_table: false,
@@ -133,10 +147,10 @@ impl ShapefileReader {
         let spans = self.index.as_mut().map_or(Ok(Vec::new()), |index| index.next(self.chunk_size, row_size))?;
         let mut count = spans.len() as u64;
         if spans.is_empty() {
-            if let Some(index) = self.index.take() {
+            if let Some(index) = self.index.take().filter(|_| self.end_row.is_none()) {
                 index.check_end(dbf.map(|dbf| dbf.rows), &self.files.context)?;
             }
-            let left = dbf.map_or(0, |dbf| dbf.rows.saturating_sub(self.next_row));
+            let left = dbf.map_or(0, |dbf| self.end_row.unwrap_or(dbf.rows).saturating_sub(self.next_row));
             count = left.min((self.chunk_size / row_size.max(1)).max(1) as u64);
         }
         if count > 0 {
@@ -180,17 +194,24 @@ impl Files {
 }
 
 impl Reader for ShapefileReader {
-    const SUPPORTS: &'static [ReaderSupport] = &[ReaderSupport::FinalSchema, ReaderSupport::StoredSchema];
+    const SUPPORTS: &'static [ReaderSupport] =
+        &[ReaderSupport::FinalSchema, ReaderSupport::StoredSchema, ReaderSupport::Partitions];
 
     fn open(source: &Source, context: &Context) -> Result<Self> {
         let chunk_size = context.setting("CHUNK_SIZE").and_then(|size| size.parse().ok());
+        let partition = source.partition.as_ref().map(|bytes| RecordRange::of_partition(bytes, source.path()));
         let options = Options {
             encoding: context.setting("ENCODING").filter(|name| !name.is_empty()),
             scan_types: context.flag("SCAN_TYPES", false),
             trims_start: context.flag("TRIM_LEADING_BLANKS", true),
             chunk_size: chunk_size.unwrap_or(Options::default().chunk_size),
+            partition: partition.transpose()?,
         };
         Self::of_file(source.path(), &options, context)
+    }
+
+    fn divide(&mut self, _: &str, most: u32) -> Result<Vec<Partition>> {
+        partition::divide(self, most)
     }
 
     fn read_schema(&mut self) -> Result<Option<Arc<Layer>>> {

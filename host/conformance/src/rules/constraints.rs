@@ -8,6 +8,7 @@ use std::path::Path;
 use geoferry_data::{Feature, Result, SearchKind};
 
 use self::searches::Trial;
+pub(super) use self::searches::trials;
 use super::properties::offered;
 use crate::bench::{Bench, Outcome, name_of, of_call, skipped};
 use crate::reading::{Reading, describe_row};
@@ -25,7 +26,7 @@ pub(super) fn against_host(bench: &Bench) -> Outcome {
             return skipped("the reader offers no search, so the host does all filtering");
         }
         for search_type in search_types {
-            let trials = searches::trials(&search_type, &offered(&mut reader, &search_type), &rows)?;
+            let trials = trials(&search_type, &offered(&mut reader, &search_type), &rows)?;
             if trials.is_empty() {
                 bench.journal.note(&format!("{search_type} was not tried: the host has nothing to compare it with"));
             }
@@ -83,7 +84,7 @@ fn search(reading: &mut Reading, trial: &Trial, rows: &[Feature]) -> Result<Opti
 }
 
 /// What is wrong with the rows that a search found among `rows`.
-fn mistake(trial: &Trial, rows: &[Feature], found: &[Feature]) -> Option<String> {
+pub(super) fn mistake(trial: &Trial, rows: &[Feature], found: &[Feature]) -> Option<String> {
     let describe = |row: &Feature| describe_row(row, trial.search.needed_attributes.as_deref());
     let described = |indexes: &[usize]| Vec::from_iter(indexes.iter().map(|index| describe(&rows[*index])));
     let (expected, allowed) = (described(&trial.expected), described(&trial.allowed));

@@ -131,6 +131,24 @@ impl Destination {
         &self.extension
     }
 
+    /// Whether its name is that of one file, whatever is there now.
+    pub fn is_named_as_file(&self) -> bool {
+        self.is_archive || self.is_gzipped || has_extension(&self.path, &self.extension)
+    }
+
+    /// How the names end of the files that stand for it when it is written in parts, such as `.shp.zip`.
+    pub fn suffix_of_parts(&self) -> Result<String> {
+        let is_database =
+            matches!(self.format.dataset_type, DatasetType::Database | DatasetType::Url | DatasetType::None);
+        if is_database || is_url(&self.path) || self.member.is_some() || self.path == Path::new("-") {
+            let error = Error::unsupported("parts are written as files in a folder, which this cannot be");
+            return Err(error.in_file(path_without_password(&self.path)));
+        }
+        let packings = [(self.is_archive, ".zip"), (self.is_gzipped, ".gz")];
+        let packing = packings.iter().find(|(is_used, _)| *is_used).map_or("", |(_, packing)| packing);
+        Ok(format!(".{}{packing}", self.extension))
+    }
+
     pub fn format(&self) -> &Arc<Format> {
         &self.format
     }
@@ -144,6 +162,7 @@ impl Destination {
             shown: path_without_password(shown),
             keyword,
             directives,
+            slice: None,
         }
     }
 

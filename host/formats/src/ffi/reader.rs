@@ -6,12 +6,13 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 use geoferry_abi::*;
-use geoferry_data::ffi::{HeldStrings, Trust, batch_from_c, c_string, schema_from_c, strings_from_c};
+use geoferry_data::ffi::{HeldStrings, Trust, batch_from_c, c_string, schema_from_c, slice_from_c, strings_from_c};
 use geoferry_data::{Feature, Result};
 
 use super::feature::LentFeature;
 use super::instance::Instance;
 use super::library;
+use crate::Partition;
 use crate::services::Services;
 
 type FeatureMethod = unsafe extern "C" fn(*mut (), *mut GfFeature) -> GfStatus;
@@ -23,6 +24,8 @@ pub struct PluginReader {
     instance: Arc<Instance>,
     /// By feature type, to place an invalid value.
     rows_so_far: BTreeMap<String, u64>,
+    /// Those of the layer that come before the partition which is read.
+    rows_before: u64,
     lent: LentFeature,
 }
 
@@ -46,6 +49,7 @@ impl PluginReader {
             methods: made.methods,
             instance,
             rows_so_far: BTreeMap::new(),
+            rows_before: 0,
             lent: LentFeature::default(),
         };
         if reader.methods().open.is_none() || !(reader.reads_tables() || reader.methods().read.is_some()) {
@@ -105,6 +109,49 @@ impl PluginReader {
         self.instance.demand("set_constraints", || feature.lend(|lent| unsafe { set(self.state, lent) }))
     }
 
+    /// `None` unless the reader has the extension, with both its methods.
+    fn partition_methods(&mut self) -> Option<&GfPartitionMethods> {
+        self.instance.announce("get_extension");
+        let get = self.methods().get_extension?;
+        // SAFETY: the state is this reader's. For this name and revision the answer is NULL or that struct, which lasts
+        // until `destroy`.
+        let methods = unsafe {
+            get(self.state, PARTITIONS.as_ptr(), GF_PARTITIONS_REVISION).cast::<GfPartitionMethods>().as_ref()
+        };
+        methods.filter(|methods| methods.divide.is_some() && methods.set_partition.is_some())
+    }
+
+    pub fn has_partitions(&mut self) -> bool {
+        self.partition_methods().is_some()
+    }
+
+    /// Empty if the layer cannot be divided.
+    pub fn divide(&mut self, layer: &str, most: u32) -> Result<Vec<Partition>> {
+        let Some(divide) = self.partition_methods().and_then(|methods| methods.divide) else { return Ok(Vec::new()) };
+        let (layer, mut list, mut count) = (c_string(layer), std::ptr::null::<GfPartition>(), 0);
+        // SAFETY: the state is this reader's, and the arguments outlive the call.
+        self.instance
+            .demand("divide", || unsafe { divide(self.state, layer.as_ptr(), most, &mut list, &mut count) })?;
+        if count > most as usize {
+            return Err(self
+                .instance
+                .fault(&format!("divide gave {count} partitions, and at most {most} were wanted")));
+        }
+        // SAFETY: the contract makes the list and the bytes of its members valid until the next call.
+        let copy = |own: &GfPartition| unsafe { slice_from_c(own.bytes, own.size) }.to_vec();
+        // SAFETY: as above.
+        let list = unsafe { slice_from_c(list, count) };
+        Ok(list.iter().map(|own| Partition { bytes: copy(own), rows_before: own.rows_before }).collect())
+    }
+
+    pub fn set_partition(&mut self, Partition { bytes, rows_before }: &Partition) -> Result<()> {
+        let set = self.partition_methods().and_then(|methods| methods.set_partition);
+        let set = set.ok_or_else(|| self.instance.fault("the reader no longer has partitions"))?;
+        self.rows_before = *rows_before;
+        // SAFETY: the state is this reader's, and the bytes outlive the call.
+        self.instance.demand("set_partition", || unsafe { set(self.state, bytes.as_ptr(), bytes.len()) })
+    }
+
     pub fn open(&mut self, parameters: &[String]) -> Result<()> {
         let dataset = self.instance.keep(self.instance.services.dataset.location_text()?);
         let parameters = HeldStrings::new(parameters);
@@ -124,7 +171,7 @@ impl PluginReader {
         }
         let row = match self.rows_so_far.get_mut(self.lent.feature_type()) {
             Some(rows) => rows,
-            None => self.rows_so_far.entry(self.lent.feature_type().to_owned()).or_default(),
+            None => self.rows_so_far.entry(self.lent.feature_type().to_owned()).or_insert(self.rows_before),
         };
         *row += 1;
         self.lent.checked().map(Some).map_err(|error| self.instance.services.dataset.locate(error.at_row(*row)))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::outbox::News;
 use super::portable::{PortableDataset, PortableError, PortableRestart, PortableScope, PortableTarget};
 use crate::origin::PortableOrigin;
-use crate::{LossPolicy, ReaderSupport, WriterSupport};
+use crate::{LossPolicy, Partition, ReaderSupport, WriterSupport};
 
 /// Tells apart the readers or writers in one child.
 pub(super) type ObjectId = u64;
@@ -38,6 +38,7 @@ pub(super) enum Call {
     ReaderSupport(PortableDataset),
     WriterSupport(PortableDataset),
     ReadSchema(PortableDataset, Vec<String>),
+    Divide(PortableDataset, String, u32),
     OpenReader(ObjectId, PortableDataset, PortableScope),
     Search(ObjectId, PortableRestart),
     /// The answer comes with a table, or with none at the end.
@@ -71,6 +72,7 @@ pub(super) enum Answer {
     Schema {
         is_known: bool,
     },
+    Partitions(Vec<Partition>),
     Finished {
         superseded: Vec<String>,
         /// Otherwise the writer has been destroyed.

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use self::feature::PortableFeature;
 use crate::reader::Restart;
-use crate::{Dataset, MappingFile, Mode, ReadScope, Target};
+use crate::{Dataset, MappingFile, Mode, ReadScope, Slice, Target};
 
 /// A dataset without its format, of which a child has only one.
 #[derive(Serialize, Deserialize)]
@@ -26,13 +26,14 @@ pub(super) struct PortableDataset {
     keyword: String,
     lines: Vec<Vec<String>>,
     macros: BTreeMap<String, String>,
+    slice: Option<Slice>,
 }
 
 impl PortableDataset {
     pub fn of(dataset: &Dataset) -> Self {
-        let Dataset { format: _, settings, location, shown, keyword, directives } = dataset.clone();
+        let Dataset { format: _, settings, location, shown, keyword, directives, slice } = dataset.clone();
         let MappingFile { lines, macros } = MappingFile::clone(&directives);
-        Self { settings, location: location.into(), shown: shown.into(), keyword, lines, macros }
+        Self { settings, location: location.into(), shown: shown.into(), keyword, lines, macros, slice }
     }
 
     pub fn location(&self) -> &Path {
@@ -40,9 +41,9 @@ impl PortableDataset {
     }
 
     pub fn restore(self, format: Arc<Format>) -> Dataset {
-        let Self { settings, location, shown, keyword, lines, macros } = self;
+        let Self { settings, location, shown, keyword, lines, macros, slice } = self;
         let directives = Arc::new(MappingFile { lines, macros });
-        Dataset { format, settings, location: location.into(), shown: shown.into(), keyword, directives }
+        Dataset { format, settings, location: location.into(), shown: shown.into(), keyword, directives, slice }
     }
 }
 

@@ -10,7 +10,7 @@ use super::message::{Answer, Call, ObjectId};
 use super::portable::{PortableDataset, PortableRestart, PortableScope, PortableTarget};
 use crate::origin::PortableOrigin;
 use crate::reader::Restart;
-use crate::{Dataset, ReadScope, ReaderSupport, RowOrigin, Session, Target, WriterSupport};
+use crate::{Dataset, Partition, ReadScope, ReaderSupport, RowOrigin, Session, Target, WriterSupport};
 
 /// The way to one reader or writer. Dropping it aborts that, if the child still has it.
 struct Handle {
@@ -76,6 +76,12 @@ pub(crate) fn read_schema(session: &Arc<Session>, dataset: &Dataset, wanted: &[S
     let (answer, tables) = handle.call(Call::ReadSchema(PortableDataset::of(dataset), wanted.to_vec()), &[])?;
     let Answer::Schema { is_known } = answer else { return Err(handle.mismatch()) };
     Ok(is_known.then(|| tables.iter().map(|table| Layer::clone(table.layer())).collect()))
+}
+
+pub(crate) fn divide(session: &Arc<Session>, dataset: &Dataset, layer: &str, most: u32) -> Result<Vec<Partition>> {
+    let handle = Handle::new(session, dataset, Direction::Read)?;
+    let (answer, _) = handle.call(Call::Divide(PortableDataset::of(dataset), layer.to_owned(), most), &[])?;
+    if let Answer::Partitions(partitions) = answer { Ok(partitions) } else { Err(handle.mismatch()) }
 }
 
 pub(crate) struct RemoteReader(Handle);

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 /// The length of the stream, and those parts of the layer that its Arrow form may respell.
 #[derive(Serialize, Deserialize)]
-pub(super) struct TableHead {
+pub(crate) struct TableHead {
     pub bytes: usize,
     geometry_name: Option<String>,
     crs_texts: Vec<Option<String>>,
@@ -26,7 +26,7 @@ fn crs_texts(layer: &mut Layer) -> impl Iterator<Item = &mut Option<String>> {
 }
 
 /// The stream comes in pieces that share the table's memory.
-pub(super) fn encode(table: &Table) -> Result<(TableHead, Vec<Buffer>)> {
+pub(crate) fn encode(table: &Table) -> Result<(TableHead, Vec<Buffer>)> {
     let batch = table.to_record_batch()?;
     let mut encoder = StreamEncoder::try_new(batch.schema_ref())?;
     let pieces = [encoder.encode(&batch)?, encoder.finish()?].concat();
@@ -40,7 +40,7 @@ pub(super) fn encode(table: &Table) -> Result<(TableHead, Vec<Buffer>)> {
 }
 
 /// Validates the columns, which share the stream's memory.
-pub(super) fn decode(head: TableHead, mut stream: Buffer) -> Result<Table> {
+pub(crate) fn decode(head: TableHead, mut stream: Buffer) -> Result<Table> {
     // The decoder panics on some damage.
     let decoded = catch_unwind(AssertUnwindSafe(|| StreamDecoder::new().decode(&mut stream)));
     let batch = decoded.map_err(|panic| Error::from_panic(&*panic))??;

@@ -12,7 +12,7 @@ use super::message::{Answer, Call, ObjectId};
 use super::portable::PortableDataset;
 use crate::reader::LoadedReader;
 use crate::writer::LoadedWriter;
-use crate::{Dataset, ReaderSupport, Session, WriterSupport, read_schema};
+use crate::{Dataset, ReaderSupport, Session, WriterSupport, divide, read_schema};
 
 /// Dropping it aborts whatever is still open.
 pub(super) struct Worker {
@@ -51,6 +51,9 @@ impl Worker {
                 let layers = read_schema(session, &self.dataset(dataset)?, &wanted)?;
                 let answer = Answer::Schema { is_known: layers.is_some() };
                 return Ok((answer, layers.into_iter().flatten().map(|layer| Table::empty(Arc::new(layer))).collect()));
+            }
+            Call::Divide(dataset, layer, most) => {
+                return Ok((Answer::Partitions(divide(session, &self.dataset(dataset)?, &layer, most)?), Vec::new()));
             }
             Call::Read(id) => return Ok((Answer::Done, Vec::from_iter(found(self.readers.get_mut(&id))?.read()?))),
             Call::Finish(id) => return Ok((self.finish(id)?, Vec::new())),

@@ -10,7 +10,7 @@ use geoferry_tables::take_rows;
 use super::Body;
 use crate::plan::{Start, Work};
 use crate::run::{Run, Threads};
-use crate::{Outlet, Pace, Plan, State};
+use crate::{OnParts, Outlet, Pace, Plan, State};
 
 impl Plan {
     /// No node before a loop may be blocking. A feature that goes round more than `most_rounds` times stops the job.
@@ -30,7 +30,8 @@ impl Plan {
             }))
         });
         let plan = Self::new(type_name, body.input_names(), body.outputs, pace, Work::Stateful(start));
-        Self { body: Some(body.graph), sends_in_parts: pace == Pace::Streaming, ..plan }
+        let sends_in_parts = pace == Pace::Streaming;
+        Self { body: Some(body.graph), sends_in_parts, on_parts: Box::new(|_| Ok(OnParts::Works)), ..plan }
     }
 }
 

@@ -35,7 +35,7 @@ pub(crate) fn in_workspace_terms(message: &str) -> String {
 }
 
 impl Workspace {
-    pub(super) fn for_the_user(&self, error: Error) -> Error {
+    pub(crate) fn for_the_user(&self, error: Error) -> Error {
         let urls = self.urls.get_or_init(|| {
             let mut urls = Vec::new();
             urls_in(&self.parameters.expanded(&self.document, &mut Default::default()), &mut urls);

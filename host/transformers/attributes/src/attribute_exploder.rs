@@ -4,7 +4,7 @@ use arrow_array::StringArray;
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Cells, Result, Table, Value};
 use geoferry_expr::{AttributePath, Expression, Values, as_text};
-use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
+use geoferry_graph::{Context, OnParts, Outlet, Pace, State, Stateful, Transformer};
 use geoferry_tables::{is_row_counter, keep_columns, row_sizes, take_rows, with_array, with_geometry, without_keys};
 use geoferry_text_transformers::Patterns;
 use schemars::JsonSchema;
@@ -63,6 +63,10 @@ impl Transformer for AttributeExploder {
 impl Stateful for AttributeExploder {
     fn pace(&self) -> Pace {
         if self.list.is_some() { Pace::Streaming } else { Pace::Expanding }
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::Works)
     }
 
     fn start(self: Arc<Self>, _: &Context) -> Result<Box<dyn State>> {

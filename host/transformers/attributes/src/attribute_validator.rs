@@ -7,7 +7,7 @@ use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result, Table};
 use geoferry_expr::{AttributePath, Test, as_text};
 use geoferry_formats::Session;
-use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer, mistake_in};
+use geoferry_graph::{Context, OnParts, Outlet, Pace, State, Stateful, Transformer, mistake_in};
 use geoferry_tables::{KeyIndex, keep_rows, with_array};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -129,6 +129,11 @@ impl Transformer for AttributeValidator {
 impl Stateful for AttributeValidator {
     fn pace(&self) -> Pace {
         Pace::Streaming
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        let compares_features = self.rules.iter().any(|rule| matches!(rule.check, Check::Unique));
+        Ok(if compares_features { OnParts::NEEDS_ALL } else { OnParts::Works })
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

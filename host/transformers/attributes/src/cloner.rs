@@ -3,7 +3,7 @@ use std::sync::Arc;
 use arrow_buffer::BooleanBuffer;
 use geoferry_data::{Result, Table};
 use geoferry_expr::{AttributePath, Expression};
-use geoferry_graph::{Context, Outlet, Pace, REJECTED, State, Stateful, Transformer};
+use geoferry_graph::{Context, OnParts, Outlet, Pace, REJECTED, State, Stateful, Transformer};
 use geoferry_tables::{keep_rows, row_sizes, take_rows, without_keys};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -44,6 +44,10 @@ impl Transformer for Cloner {
 impl Stateful for Cloner {
     fn pace(&self) -> Pace {
         Pace::Expanding
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::Works)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

@@ -4,7 +4,7 @@ use geoferry_data::{Result, Table, Value};
 use geoferry_expr::{AttributePath, Expression, as_text};
 use geoferry_formats::RowOrigin;
 use geoferry_geometry::wkt;
-use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
+use geoferry_graph::{Context, OnParts, Outlet, Pace, State, Stateful, Transformer};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -66,6 +66,10 @@ impl Transformer for Logger {
 impl Stateful for Logger {
     fn pace(&self) -> Pace {
         Pace::Streaming
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::Works)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

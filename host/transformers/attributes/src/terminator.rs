@@ -3,7 +3,7 @@ use std::sync::Arc;
 use geoferry_data::{Error, Result, Table};
 use geoferry_expr::{AttributePath, Expression, as_text};
 use geoferry_formats::{RowOrigin, Session};
-use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
+use geoferry_graph::{Context, OnParts, Outlet, Pace, State, Stateful, Transformer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -33,6 +33,10 @@ impl Transformer for Terminator {
 impl Stateful for Terminator {
     fn pace(&self) -> Pace {
         Pace::Streaming
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::Works)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

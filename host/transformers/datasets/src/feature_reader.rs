@@ -9,7 +9,7 @@ use geoferry_catalogue::Catalogue;
 use geoferry_data::{Result, Value};
 use geoferry_engine::{Merge as LayerMerge, Query, RequestedCrs};
 use geoferry_expr::{AttributePath, Expression};
-use geoferry_graph::{Context, Located, Pace, Pairs, REJECTED, State, Stateful, Transformer, mistake_in};
+use geoferry_graph::{Context, Located, OnParts, Pace, Pairs, REJECTED, State, Stateful, Transformer, mistake_in};
 use geoferry_tables::{Conflict, Merge};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -126,6 +126,10 @@ impl Transformer for FeatureReader {
 impl Stateful for FeatureReader {
     fn pace(&self) -> Pace {
         Pace::Expanding
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::Works)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

@@ -5,7 +5,7 @@ use geoferry_catalogue::Catalogue;
 use geoferry_data::{Feature, Layer, Packer, Result, Table, Value};
 use geoferry_expr::AttributePath;
 use geoferry_formats::path_without_password;
-use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
+use geoferry_graph::{Context, OnParts, Outlet, Pace, State, Stateful, Transformer};
 use geoferry_tables::{Spool, take_rows};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
@@ -69,6 +69,13 @@ impl Transformer for FeatureWriter {
 impl Stateful for FeatureWriter {
     fn pace(&self) -> Pace {
         Pace::Blocking
+    }
+
+    fn on_parts(self: Arc<Self>, context: &Context) -> Result<OnParts> {
+        if context.is_linked(SUMMARY) {
+            return Ok(OnParts::Refuses("its Summary is of all the features"));
+        }
+        self.0.role_in_parts(context)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use geoferry_data::{Error, Result, Table};
 use geoferry_expr::{AttributePath, Expression, as_text};
 use geoferry_formats::RowOrigin;
-use geoferry_graph::{Context, Located, Outlet, Pace, Paths, State, Stateful, Transformer};
+use geoferry_graph::{Context, Located, OnParts, Outlet, Pace, Paths, State, Stateful, Transformer};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +67,10 @@ impl Transformer for FileCopier {
 impl Stateful for FileCopier {
     fn pace(&self) -> Pace {
         Pace::Blocking
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::HAS_EFFECTS)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

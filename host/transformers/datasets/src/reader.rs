@@ -1,4 +1,5 @@
 mod feature_type;
+mod parts;
 mod routing;
 
 use std::sync::Arc;
@@ -9,7 +10,9 @@ use geoferry_data::{Error, Result, Search, SearchKind, Table};
 use geoferry_engine::{Intake, Merge, Query, RequestedCrs};
 use geoferry_expr::Filter;
 use geoferry_geometry::Envelope;
-use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, Regularity, State, Stateful, Transformer, mistake_in};
+use geoferry_graph::{
+    Context, Located, OnParts, Outlet, Pace, Pairs, Regularity, State, Stateful, Transformer, mistake_in,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -133,8 +136,11 @@ impl Reader {
     }
 
     fn is_routing(&self) -> bool {
-        let is_limited = self.skip_features > 0 || self.max_features.or(self.max_features_of_each_type).is_some();
-        !self.feature_types.0.is_empty() || self.attributes.is_some() || is_limited
+        !self.feature_types.0.is_empty() || self.attributes.is_some() || self.is_limited()
+    }
+
+    fn is_limited(&self) -> bool {
+        self.skip_features > 0 || self.max_features.or(self.max_features_of_each_type).is_some()
     }
 
     fn wants(&self, layer: &str) -> bool {
@@ -173,6 +179,10 @@ impl Transformer for Reader {
 impl Stateful for Reader {
     fn pace(&self) -> Pace {
         Pace::Blocking
+    }
+
+    fn on_parts(self: Arc<Self>, context: &Context) -> Result<OnParts> {
+        Ok(self.role_in_parts(context))
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

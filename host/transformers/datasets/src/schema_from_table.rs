@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use geoferry_catalogue::Catalogue;
 use geoferry_data::Result;
-use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, State, Stateful, Transformer};
+use geoferry_graph::{Context, Located, OnParts, Outlet, Pace, Pairs, State, Stateful, Transformer};
 use geoferry_tables::{SchemaAttribute, SchemaFeature};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -143,6 +143,10 @@ impl Transformer for SchemaFromTable {
 impl Stateful for SchemaFromTable {
     fn pace(&self) -> Pace {
         Pace::Blocking
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::Describes)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use geoferry_catalogue::Catalogue;
 use geoferry_data::Result;
 use geoferry_engine::{Intake, Merge, Query};
-use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, State, Stateful, Transformer};
+use geoferry_graph::{Context, Located, OnParts, Outlet, Pace, Pairs, State, Stateful, Transformer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -45,6 +45,10 @@ impl Transformer for SchemaReader {
 impl Stateful for SchemaReader {
     fn pace(&self) -> Pace {
         Pace::Blocking
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::Describes)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

@@ -93,6 +93,10 @@ fn bare(text: &str) -> &str {
 }
 
 impl Shaping {
+    pub fn numbers_rows(&self) -> bool {
+        self.add.0.iter().any(|(_, fact)| matches!(fact, Fact::RowNumber))
+    }
+
     /// The attribute as a schema describes it, or `None` if it is left out.
     pub fn described(&self, attribute: &Attribute) -> Option<Attribute> {
         let is_dropped =

@@ -55,7 +55,8 @@ impl Source<'_> {
             target: None,
         };
         let hide = |error| error_without_passwords(error, &Vec::from_iter(names.iter().map(PathBuf::as_path)));
-        Sources::resolve(&context.session, &request).map_err(hide)
+        let part = context.part.as_ref().and_then(|part| part.sources.get(&context.name));
+        Sources::resolve_part(&context.session, &request, part).map_err(hide)
     }
 
     /// As [`Source::open`], and tells the job's writers, which must not change it while it is read.

@@ -1,6 +1,7 @@
 mod claims;
 mod dispersing;
 mod input;
+mod parts;
 mod schemas;
 mod writing;
 
@@ -13,7 +14,7 @@ use geoferry_data::{Error, Result, Table};
 use geoferry_engine::{Destination, RequestedCrs};
 use geoferry_expr::{AttributePath, Expression};
 use geoferry_formats::{Mode, error_without_passwords};
-use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, State, Stateful, Transformer, mistake_in};
+use geoferry_graph::{Context, Located, OnParts, Outlet, Pace, Pairs, State, Stateful, Transformer, mistake_in};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -254,6 +255,10 @@ impl Transformer for Writer {
 impl Stateful for Writer {
     fn pace(&self) -> Pace {
         Pace::Blocking
+    }
+
+    fn on_parts(self: Arc<Self>, context: &Context) -> Result<OnParts> {
+        self.role_in_parts(context)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

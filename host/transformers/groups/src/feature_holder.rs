@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use geoferry_data::{Result, Table};
-use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
+use geoferry_graph::{Context, OnParts, Outlet, Pace, State, Stateful, Transformer};
 use geoferry_tables::Spool;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -23,6 +23,10 @@ impl Transformer for FeatureHolder {
 impl Stateful for FeatureHolder {
     fn pace(&self) -> Pace {
         Pace::Blocking
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::Works)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

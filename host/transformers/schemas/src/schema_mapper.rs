@@ -7,7 +7,7 @@ use arrow_array::StringArray;
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result, Table};
 use geoferry_dataset_transformers::{LookupTable, Source};
-use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, State, Stateful, Transformer};
+use geoferry_graph::{Context, Located, OnParts, Outlet, Pace, Pairs, State, Stateful, Transformer};
 use geoferry_tables::{take_rows, with_array};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -89,6 +89,10 @@ impl Transformer for SchemaMapper {
 impl Stateful for SchemaMapper {
     fn pace(&self) -> Pace {
         Pace::Streaming
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::Works)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

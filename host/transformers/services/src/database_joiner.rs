@@ -7,7 +7,9 @@ use geoferry_catalogue::Catalogue;
 use geoferry_data::{Result, Table};
 use geoferry_dataset_transformers::Source;
 use geoferry_expr::AttributePath;
-use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, REJECTED, State, Stateful, Transformer, mistake_in};
+use geoferry_graph::{
+    Context, Located, OnParts, Outlet, Pace, Pairs, REJECTED, State, Stateful, Transformer, mistake_in,
+};
 use geoferry_tables::{Conflict, Merge, Merging, Summary, take_rows, with_array};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -88,6 +90,10 @@ impl Transformer for DatabaseJoiner {
 impl Stateful for DatabaseJoiner {
     fn pace(&self) -> Pace {
         Pace::Streaming
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::Works)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use geoferry_catalogue::Catalogue;
 use geoferry_data::{ErrorKind, Result, Table};
 use geoferry_expr::{AttributePath, Expression};
-use geoferry_graph::{Context, Located, Outlet, Pace, REJECTED, State, Stateful, Transformer, mistake_in};
+use geoferry_graph::{Context, Located, OnParts, Outlet, Pace, REJECTED, State, Stateful, Transformer, mistake_in};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ureq::Agent;
@@ -171,6 +171,10 @@ impl Transformer for HttpCaller {
 impl Stateful for HttpCaller {
     fn pace(&self) -> Pace {
         Pace::Expanding
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::HAS_EFFECTS)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

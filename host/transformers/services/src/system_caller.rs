@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use geoferry_data::{Error, Result, Table};
 use geoferry_expr::{AttributePath, Expression};
-use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer};
+use geoferry_graph::{Context, OnParts, Outlet, Pace, State, Stateful, Transformer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -37,6 +37,10 @@ impl Transformer for SystemCaller {
 impl Stateful for SystemCaller {
     fn pace(&self) -> Pace {
         Pace::Expanding
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::HAS_EFFECTS)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use geoferry_data::{ErrorKind, Result, Table};
 use geoferry_expr::{AttributePath, Expression};
-use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, State, Stateful, Transformer};
+use geoferry_graph::{Context, Located, OnParts, Outlet, Pace, Pairs, State, Stateful, Transformer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -44,6 +44,10 @@ impl Transformer for WorkspaceRunner {
 impl Stateful for WorkspaceRunner {
     fn pace(&self) -> Pace {
         Pace::Expanding
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::HAS_EFFECTS)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {

@@ -5,12 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use geoferry_plugin::geometry::Envelope;
-use geoferry_plugin::{Error, Result, SourceFile};
+use geoferry_plugin::{Error, Partition, Result, SourceFile};
 
 use super::search::Hits;
 use crate::feature::{FlatTable, LARGEST_FEATURE, PREFIX};
 use crate::header::Header;
-use crate::tree::{self, NODE_BYTES};
+use crate::tree::{self, NODE_BYTES, Node};
 
 const BATCH_BYTES: usize = 1 << 20;
 const READ_AHEAD: usize = 128 << 10;
@@ -45,6 +45,26 @@ impl Dataset {
             return Err(cut_short());
         }
         Ok(Self { file, header, index_start, levels, features_start })
+    }
+
+    /// Only the index tells where a feature begins, so a file without one has no partitions.
+    pub fn divide(&self, most: u32) -> Result<Vec<Partition>> {
+        let Some(leaves) = self.levels.last() else { return Ok(Vec::new()) };
+        let start_of = |row: u64| -> Result<u64> {
+            let mut node = [0; NODE_BYTES];
+            match row {
+                0 => Ok(self.features_start),
+                _ if row == self.header.features => Ok(self.file.size()),
+                _ => {
+                    self.file.read_into(self.index_start + (leaves.start + row) * NODE_BYTES as u64, &mut node)?;
+                    Ok(self.features_start.saturating_add(Node::from_bytes(&node).offset))
+                }
+            }
+        };
+        let partition = |Range { start, end }: Range<u64>| -> Result<Partition> {
+            Ok(Partition::of_numbers(&[start, start_of(start)?, end, start_of(end)?], &[], start))
+        };
+        Partition::even_ranges(self.header.features, most).map(partition).collect()
     }
 }
 
@@ -101,6 +121,8 @@ pub struct Batches {
     hits: Option<Hits>,
     /// The feature after the last that was taken.
     following: Place,
+    /// The first feature of the next partition.
+    end: Option<Place>,
     /// What was last read from the file.
     window: Vec<u8>,
     window_start: u64,
@@ -113,9 +135,16 @@ impl Batches {
             dataset: dataset.clone(),
             hits: area.filter(|_| !dataset.levels.is_empty()).map(|area| Hits::new(dataset, area)),
             following: Place { row: 0, byte: dataset.features_start },
+            end: None,
             window: Vec::new(),
             window_start: 0,
         }
+    }
+
+    /// Takes the numbers of a partition from [`Dataset::divide`].
+    pub fn within(self, [row, byte, end_row, end_byte]: [u64; 4]) -> Self {
+        let end = Some(Place { row: end_row, byte: end_byte }).filter(|end| end.row < self.dataset.header.features);
+        Self { following: Place { row, byte }, end, ..self }
     }
 
     /// Takes fewer features the more `columns` they are to fill, since even a null takes room there.
@@ -137,12 +166,20 @@ impl Batches {
     fn next_place(&mut self) -> Result<Option<Place>> {
         let (Dataset { file, header, features_start, .. }, following) = (&*self.dataset, self.following);
         if let Some(hits) = &mut self.hits {
-            let Some((row, offset)) = hits.next()? else { return Ok(None) };
+            let mut found = std::iter::from_fn(|| hits.next().transpose());
+            let found = found.find(|hit| !matches!(hit, Ok((row, _)) if *row < following.row)).transpose()?;
+            let Some((row, offset)) = found.filter(|(row, _)| self.end.is_none_or(|end| *row < end.row)) else {
+                return Ok(None);
+            };
             let place = Place { row, byte: features_start.saturating_add(offset) };
             if place.byte < following.byte {
                 return Err(place.locate(Error::data("the index is damaged: it is not in the order of the features")));
             }
             return Ok(Some(place));
+        }
+        if let Some(end) = self.end.filter(|end| end.row == following.row) {
+            let damaged = || following.locate(Error::data("the index is damaged: it has this feature elsewhere"));
+            return if end.byte == following.byte { Ok(None) } else { Err(damaged()) };
         }
         let counted = header.features;
         let fault = match following.byte < file.size() {

@@ -7,6 +7,7 @@ use geoferry_plugin::{Context, Error, Purpose, Result, Search, SearchKind, Sourc
 
 use super::contents::{self, Entry};
 use super::database::Database;
+use super::rows::RowSet;
 use super::schema::{self, LayerSource};
 use super::{left_behind, selection, statement};
 use crate::sqlite::Queries;
@@ -42,7 +43,8 @@ impl Package {
         let mut scope = source.clone();
         scope.layers = search.feature_types.clone().or(scope.layers);
         self.database.with(|connection| {
-            let entries = contents::layers(connection, &scope, &self.context)?;
+            let mut entries = contents::layers(connection, &scope, &self.context)?;
+            entries.retain(|entry| source.partition.is_none() || source.wants(&entry.name));
             let is_found =
                 |name: &&String| entries.iter().any(|entry| entry.name.to_lowercase() == name.to_lowercase());
             for absent in search.feature_types.iter().flatten().filter(|name| !is_found(name)) {
@@ -62,16 +64,23 @@ impl Package {
         })
     }
 
-    pub fn describe(&mut self, layer: Unread, search: &Search) -> Result<Arc<LayerSource>> {
+    /// Whether the rows are the file's own, and no copy.
+    pub fn holds(&self, rows: &RowSet) -> bool {
+        Arc::ptr_eq(&rows.database, &self.database)
+    }
+
+    /// `count` is that of the table's rows, if it is known.
+    pub fn describe(&mut self, layer: Unread, search: &Search, count: Option<u64>) -> Result<Arc<LayerSource>> {
         match layer {
             Unread::Table(entry) => {
                 if let Some(known) = self.described.get(&entry.name) {
                     return Ok(known.clone());
                 }
-                let source = schema::describe(&self.database, &entry, search.where_clause.as_deref(), &self.context);
+                let source =
+                    schema::describe(&self.database, &entry, search.where_clause.as_deref(), count, &self.context);
                 let source = Arc::new(source.map_err(|error| error.in_layer(&entry.name))?);
                 // A copy holds a file open, and may be for this search alone.
-                if Arc::ptr_eq(&source.rows.database, &self.database) {
+                if self.holds(&source.rows) {
                     self.described.insert(entry.name, source.clone());
                 }
                 Ok(source)

@@ -31,7 +31,7 @@ pub struct RowSet {
 
 impl RowSet {
     pub fn of(database: Arc<Database>, table: &str, rowid: &str, columns: Vec<String>) -> Result<Self> {
-        Self::with_pages(database, table, rowid, columns, None)
+        Self::with_pages(database, table, rowid, columns, None, None)
     }
 
     pub fn with_pages(
@@ -40,9 +40,13 @@ impl RowSet {
         rowid: &str,
         columns: Vec<String>,
         pages: Option<Pages>,
+        known_count: Option<u64>,
     ) -> Result<Self> {
         let pages = pages.map(Arc::new);
-        let counted = pages.as_ref().map(|pages| count_rows(pages, database.context())).transpose()?.flatten();
+        let counted = match (known_count, &pages) {
+            (None, Some(pages)) => count_rows(pages, database.context())?,
+            _ => known_count,
+        };
         let [count, first, last] = ["count(*)".into(), format!("min({rowid})"), format!("max({rowid})")]
             .map(|figure| format!("coalesce((SELECT {figure} FROM {table} NOT INDEXED), 0)"));
         let count = counted.map_or(count, |count| count.to_string());
@@ -88,15 +92,6 @@ impl RowSet {
         };
         let last = last.unwrap_or(i64::MAX).min(*self.rowids.end());
         if last < first { Err(Error::data(OUT_OF_ORDER)) } else { Ok(first..=last) }
-    }
-
-    /// Rowids that are out of order hide rows from the ranges, and SQLite does not notice.
-    pub fn check_count(&self, read: u64) -> Result<()> {
-        if read == self.count {
-            return Ok(());
-        }
-        let count = self.count;
-        Err(Error::data(format!("the file is damaged or was changed meanwhile: {read} of {count} rows were found")))
     }
 
     /// The number of the row that has this rowid or the next.

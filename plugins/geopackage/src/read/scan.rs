@@ -26,7 +26,7 @@ pub struct Scan {
 impl Scan {
     pub fn new(selection: Selection, context: &Context) -> Self {
         Self {
-            unassigned: Some(*selection.source.rows.rowids.start()),
+            unassigned: Some(*selection.range.rowids.start()),
             selection: Arc::new(selection),
             tasks: OrderedTasks::new(context),
             queued: 0,
@@ -52,7 +52,7 @@ impl Scan {
             }
         }
         if self.selection.fetches_all() {
-            self.selection.source.rows.check_count(self.rows_fetched)?;
+            self.selection.check_count(self.rows_fetched)?;
         }
         Ok(None)
     }

@@ -61,6 +61,7 @@ pub fn describe(
     database: &Arc<Database>,
     entry: &Entry,
     clause: Option<&str>,
+    count: Option<u64>,
     context: &Context,
 ) -> Result<LayerSource> {
     let table = &entry.name;
@@ -77,7 +78,8 @@ pub fn describe(
     let names: Vec<String> = names.map(|name| quoted(name)).collect();
     let (rows, copied_verdict) = match &rowid {
         Some(rowid) => {
-            (RowSet::with_pages(database.clone(), &quoted(table), rowid, names, Pages::of(database, table)?)?, None)
+            let pages = Pages::of(database, table)?;
+            (RowSet::with_pages(database.clone(), &quoted(table), rowid, names, pages, count)?, None)
         }
         None => {
             database.with(|connection| copied(connection, database.size()?, &quoted(table), names, clause, context))?

@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use geoferry_plugin::geometry::Envelope;
-use geoferry_plugin::{Condition, Layer, Operator, Result, Search, SearchKind};
+use geoferry_plugin::{Condition, Error, Layer, Operator, Result, Search, SearchKind};
 use rusqlite::types::Value as Stored;
 
 use super::cell::Reading;
 use super::comparison::Comparison;
+use super::partition::RowRange;
 use super::rows::RowSet;
 use super::schema::LayerSource;
 use super::user_sql;
@@ -27,6 +28,8 @@ pub struct Selection {
     pub parameters: Vec<Stored>,
     /// If known, the ascending rowids of the only rows that can match.
     candidates: Option<Vec<i64>>,
+    /// The rows that are looked at.
+    pub range: RowRange,
 }
 
 impl Selection {
@@ -55,6 +58,7 @@ impl Selection {
             conditions: Vec::new(),
             parameters: Vec::new(),
             candidates: None,
+            range: RowRange::whole(rows),
             source,
         };
         search.where_clause.iter().try_for_each(|clause| selection.add_clause(clause))?;
@@ -63,6 +67,11 @@ impl Selection {
         }
         tests(search).for_each(|test| selection.add_test(test));
         Ok(selection)
+    }
+
+    pub fn within(mut self, range: RowRange) -> Self {
+        self.candidates.iter_mut().for_each(|rowids| rowids.retain(|rowid| range.rowids.contains(rowid)));
+        Self { range, ..self }
     }
 
     fn add_clause(&mut self, clause: &str) -> Result<()> {
@@ -112,18 +121,28 @@ impl Selection {
 
     /// The most rows that there can be.
     pub fn most_rows(&self) -> u64 {
-        self.candidates.as_ref().map_or(self.source.rows.count, |rowids| rowids.len() as u64)
+        self.candidates.as_ref().map_or(self.range.count, |rowids| rowids.len() as u64)
     }
 
     /// The rowids, from `first` on, of one table's worth of rows. `None` if there are no more.
     pub fn range_from(&self, first: i64) -> Result<Option<RangeInclusive<i64>>> {
         let LayerSource { rows, rows_a_table, .. } = &*self.source;
+        let last = *self.range.rowids.end();
         match self.candidates_in(&(first..=i64::MAX)) {
             Some([]) => Ok(None),
             Some(left) => Ok(Some(left[0]..=left[left.len().min(*rows_a_table) - 1])),
-            None if rows.count == 0 || first > *rows.rowids.end() => Ok(None),
-            None => rows.range_from(first, *rows_a_table).map(Some),
+            None if self.range.count == 0 || first > last => Ok(None),
+            None => rows.range_from(first, *rows_a_table).map(|range| Some(first..=last.min(*range.end()))),
         }
+    }
+
+    /// Rowids that are out of order hide rows from the ranges, and SQLite does not notice.
+    pub fn check_count(&self, read: u64) -> Result<()> {
+        let count = self.range.count;
+        if read == count {
+            return Ok(());
+        }
+        Err(Error::data(format!("the file is damaged or was changed meanwhile: {read} of {count} rows were found")))
     }
 
     fn candidates_in(&self, range: &RangeInclusive<i64>) -> Option<&[i64]> {

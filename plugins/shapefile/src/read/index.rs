@@ -1,5 +1,6 @@
 //! Finds the records of a `.shp`: from the `.shx`, or else by stepping from one to the next.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use geoferry_plugin::{Context, Error, Result, SourceFile};
@@ -62,6 +63,17 @@ impl Index {
         let end = shp.shx.as_ref().map_or(shp.declared_size.min(shp.file.size()), SourceFile::size);
         let start = FILE_HEADER_SIZE as u64;
         Self { shp, window: Window::default(), position: start, end, reached: start, rows: 0 }
+    }
+
+    /// How many records there are, if the `.shx` tells it.
+    pub fn count(shp: &Shp) -> Option<u64> {
+        shp.shx.as_ref().map(|shx| (shx.size() - FILE_HEADER_SIZE as u64) / HEADER)
+    }
+
+    /// Only these records. It takes a `.shx`.
+    pub fn within(self, rows: Range<u64>) -> Self {
+        let [position, end] = [rows.start, rows.end].map(|row| FILE_HEADER_SIZE as u64 + row * HEADER);
+        Self { position, end, rows: rows.start, ..self }
     }
 
     /// The next records, up to about `size` bytes when each counts `extra` more. Empty after the last.

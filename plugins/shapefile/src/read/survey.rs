@@ -25,35 +25,38 @@ type Version = Vec<(PathBuf, SystemTime, u64)>;
 static LATEST: Mutex<Option<(Version, Seen)>> = Mutex::new(None);
 
 #[derive(Clone, Copy, Default)]
-struct Seen {
-    single: bool,
-    multi: bool,
-    measures: bool,
+pub struct Seen {
+    pub single: bool,
+    pub multi: bool,
+    pub measures: bool,
 }
 
-/// The file's type with its true dimensions, and the geometry types that its records become.
-pub fn survey(shp: &Arc<Shp>, declared: ShapeType, chunk: usize, context: &Context) -> Result<(ShapeType, TypeSet)> {
-    let (kind, may_be_multi) = match declared.layout {
-        Layout::Point => (Kind::Point, false),
-        Layout::MultiPoint => (Kind::MultiPoint, false),
-        Layout::MultiPatch => (Kind::MultiPolygon, false),
-        Layout::Line => (Kind::LineString, true),
-        Layout::Polygon => (Kind::Polygon, true),
-    };
+pub fn survey(shp: &Arc<Shp>, declared: ShapeType, chunk: usize, context: &Context) -> Result<Seen> {
+    let may_be_multi = matches!(declared.layout, Layout::Line | Layout::Polygon);
     let is_settled =
         |seen: Seen| (!may_be_multi || (seen.single && seen.multi)) && (!declared.dimensions.z || seen.measures);
 
     let (version, latest) = (version_of(shp), || LATEST.lock().unwrap_or_else(PoisonError::into_inner));
     let remembered = latest().take_if(|(known, _)| Some(&*known) == version.as_ref());
-    let seen = match remembered {
-        Some((_, seen)) => seen,
-        None => look_until(is_settled, shp, chunk, context).inspect(|seen| *latest() = version.zip(Some(*seen)))?,
-    };
+    match remembered {
+        Some((_, seen)) => Ok(seen),
+        None => look_until(is_settled, shp, chunk, context).inspect(|seen| *latest() = version.zip(Some(*seen))),
+    }
+}
 
+/// The file's type with its true dimensions, and the geometry types that its records become.
+pub fn types(declared: ShapeType, seen: Seen) -> (ShapeType, TypeSet) {
+    let kind = match declared.layout {
+        Layout::Point => Kind::Point,
+        Layout::MultiPoint => Kind::MultiPoint,
+        Layout::MultiPatch => Kind::MultiPolygon,
+        Layout::Line => Kind::LineString,
+        Layout::Polygon => Kind::Polygon,
+    };
     let mut found = declared;
     found.dimensions.m |= seen.measures;
     let kinds = [(seen.single || !seen.multi).then_some(kind), seen.multi.then_some(kind.multi())];
-    Ok((found, kinds.into_iter().flatten().map(|kind| GeometryType::new(kind, found.dimensions)).collect()))
+    (found, kinds.into_iter().flatten().map(|kind| GeometryType::new(kind, found.dimensions)).collect())
 }
 
 fn version_of(shp: &Shp) -> Option<Version> {

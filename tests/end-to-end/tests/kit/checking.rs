@@ -17,10 +17,11 @@ fn every_stock_format_passes() {
         let may_skip: &[&str] = match format["name"].as_str().unwrap() {
             "OGCGEOPACKAGE" => &[],
             // Its datasets are folders.
-            "FILEGDB" => &["constraints", "damaged-input"],
+            "FILEGDB" => &["constraints", "damaged-input", "partitions"],
             // The check cannot write these, so their plugins' tests give it samples.
             "IGDS" | "NULL" | "OSM" | "PATH" | "POSTGIS" | "TOPOJSON" => continue,
-            _ => &["constraints"],
+            "FLATGEOBUF" | "PARQUET" | "SHAPEFILE" | "SQLITE3" => &["constraints"],
+            _ => &["constraints", "partitions"],
         };
         assert!(rules_that("skipped", format).iter().all(|rule| may_skip.contains(&&**rule)), "{format:#}");
     }

@@ -26,7 +26,7 @@ fn new_plugin(name: &str, language: &str) -> Scratch {
 fn passes_and_loses_nothing(scratch: &Scratch, name: &str) {
     let report = check(scratch, &[name, "--json"]).succeeds().json();
     let format = &report["formats"][0];
-    assert_eq!(rules_that("skipped", format), ["constraints"]);
+    assert_eq!(rules_that("skipped", format), ["constraints", "partitions"]);
     for rule in format["rules"].as_array().unwrap().iter().filter(|rule| rule["status"] == "passed") {
         assert_eq!(rule["notes"].as_array().unwrap().len(), 0, "something was changed or left out: {rule}");
     }
@@ -52,7 +52,7 @@ fn the_c_template_builds_passes_and_installs() {
     };
     make("build");
     passes_and_loses_nothing(&scratch, "my-pins");
-    assert_prints(&make("check"), "15 passed, 0 failed, 1 skipped");
+    assert_prints(&make("check"), "15 passed, 0 failed, 2 skipped");
     make("install");
     assert_prints(&scratch.geoferry(&["formats", "my_pins"]).succeeds(), "COMMENT");
 }

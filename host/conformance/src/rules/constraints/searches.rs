@@ -9,7 +9,7 @@ const ENVELOPE_FIX: &str =
 const FILTER_FIX: &str = "Give exactly the rows that meet every part of the search; null meets no comparison. Or stop \
                           listing that part in get_properties, and the host applies it.";
 
-pub(super) struct Trial {
+pub(crate) struct Trial {
     pub search: Search,
     pub wording: String,
     pub fix: &'static str,
@@ -41,7 +41,7 @@ impl Trial {
 }
 
 /// The widest comes first. Empty for a search type whose rows the host cannot work out.
-pub(super) fn trials(search_type: &str, parts: &[String], rows: &[Feature]) -> Result<Vec<Trial>> {
+pub(crate) fn trials(search_type: &str, parts: &[String], rows: &[Feature]) -> Result<Vec<Trial>> {
     let offers = |part: &str| parts.iter().any(|offered| offered == part);
     let mut trials = match search_type {
         "fme_all_features" => vec![Trial::everything(SearchKind::AllFeatures, rows)],

@@ -192,7 +192,8 @@ impl State for Routing {
             let name = own.layer.as_ref().unwrap_or(port);
             if !progress.met.contains(&index) && settings.wants(name) && settings.max_features.is_none() {
                 let advice = "layers of other names are not read, and `geoferry info` lists them";
-                context.warn(&format!("the dataset has no layer for the feature type \"{name}\"; {advice}"), 0);
+                let dataset = if context.part.is_some() { "a part of the dataset" } else { "the dataset" };
+                context.warn(&format!("{dataset} has no layer for the feature type \"{name}\"; {advice}"), 0);
             }
         }
         Ok(())

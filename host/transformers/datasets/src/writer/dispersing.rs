@@ -44,17 +44,18 @@ enum Way {
 
 impl Dispersing {
     pub fn start(settings: Arc<Writer>, context: &Context) -> Result<Self> {
+        let dataset = settings.own_dataset(context)?;
         let way = if settings.fan_out.is_some() {
             let (by, inputs) = ([AttributePath::parse(DATASET)], settings.layer_settings().len());
             let features = Box::new(Grouping::new(&context.session, &context.memory, &by, inputs));
             Way::Several { features, schemas: Vec::new() }
         } else if settings.publish_early || settings.dataset_of_first.is_some() {
-            context.locate(&settings.dataset.0)?;
+            context.locate(&dataset)?;
             Way::Later { inputs: Vec::new(), tables: Spool::within(&context.memory) }
         } else {
-            Way::One(Box::new(Writing::start(&settings, context, &settings.dataset.0)?))
+            Way::One(Box::new(Writing::start(&settings, context, &dataset)?))
         };
-        Ok(Self { context: context.clone(), dataset: settings.dataset.0.clone(), settings, way })
+        Ok(Self { context: context.clone(), dataset, settings, way })
     }
 
     /// The dataset, or the folder of the datasets.
@@ -129,7 +130,7 @@ impl Dispersing {
                 complete(writing)?;
             }
             Way::Several { features, schemas } => {
-                let folder = if settings.dataset.0.is_empty() { "." } else { &settings.dataset.0 };
+                let folder = if dataset.is_empty() { "." } else { &dataset };
                 if folder.to_lowercase().ends_with(".zip") {
                     return Err(
                         Error::unsupported("datasets cannot fan out into an archive; name a folder").in_file(folder)

@@ -94,7 +94,7 @@ impl Writing {
             context: context.clone(),
             keys: settings.key.clone(),
             crs: settings.crs.clone(),
-            skips_empty_layers: settings.skip_empty_layers,
+            skips_empty_layers: settings.skip_empty_layers || context.part.as_ref().is_some_and(|part| !part.is_first),
             untouchable,
             layers: HashMap::new(),
             schemas: Schemas::default(),
@@ -229,6 +229,7 @@ impl Writing {
         let written = self.outflow.finish()?;
         match &written {
             Some(written) => written.layers().iter().for_each(|(layer, rows)| context.totals.add_written(layer, *rows)),
+            None if context.part.is_some() => {}
             None => context.warn(
                 &format!("no feature came, so {} is not written", path_without_password(&self.path).display()),
                 0,

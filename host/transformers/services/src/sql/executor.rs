@@ -4,7 +4,7 @@ use geoferry_catalogue::Catalogue;
 use geoferry_data::{ErrorKind, Result, Table, Value};
 use geoferry_dataset_transformers::{Source, Sql, Statement};
 use geoferry_expr::{AttributePath, Expression};
-use geoferry_graph::{Context, Located, Outlet, Pace, Pairs, REJECTED, State, Stateful, Transformer};
+use geoferry_graph::{Context, Located, OnParts, Outlet, Pace, Pairs, REJECTED, State, Stateful, Transformer};
 use geoferry_tables::{Conflict, Merging, take_rows, with_geometry};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -88,6 +88,10 @@ impl Transformer for SqlExecutor {
 impl Stateful for SqlExecutor {
     fn pace(&self) -> Pace {
         Pace::Expanding
+    }
+
+    fn on_parts(self: Arc<Self>, _: &Context) -> Result<OnParts> {
+        Ok(OnParts::HAS_EFFECTS)
     }
 
     fn start(self: Arc<Self>, context: &Context) -> Result<Box<dyn State>> {
