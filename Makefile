@@ -47,7 +47,7 @@ test: test-tools build licences ## Build, then run the tests
 	$(WITH_EXPAT) $(PYTHON_TOOLS)/python -m pytest --ignore-glob='*/slow'
 
 test-full: test-tools build licences ## Build, then run the tests and the slow ones
-	@scripts/provide chromium java pyspark
+	@scripts/provide chromium java
 	$(WITH_EXPAT) cargo test $(EVERYTHING) --no-fail-fast --features geoferry-end-to-end/slow
 	$(WITH_EXPAT) $(PYTHON_TOOLS)/python -m pytest
 	@$(MAKE) --no-print-directory fuzz SECONDS_EACH=20
@@ -136,5 +136,5 @@ build-tools:
 	@$(PROVIDE) cmake sqlite3 expat
 
 test-tools:
-	@scripts/provide cmake sqlite3 expat gdal postgis openssl parquet-peers geos-peers python-tests \
+	@scripts/provide cmake sqlite3 expat gdal postgis openssl parquet-peers geos-peers python-tests pyspark \
 		$(if $(filter Linux,$(shell uname -s)),valgrind)

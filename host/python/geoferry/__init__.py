@@ -8,6 +8,7 @@ geoferry.write(roads, "wide.parquet")
 from ._errors import AccessError, DataError, Error, GeoferryWarning, LossError, UnsupportedError, UsageError
 from ._functions import convert, info, read, run, write
 from ._library import VERSION, get_include
+from ._parts import Part, divide
 from ._reader import Reader
 from ._results import Column, Crs, Geometry, Layer, Notice, Result
 
@@ -24,11 +25,13 @@ __all__ = [
     "Layer",
     "LossError",
     "Notice",
+    "Part",
     "Reader",
     "Result",
     "UnsupportedError",
     "UsageError",
     "convert",
+    "divide",
     "get_include",
     "info",
     "read",

@@ -101,7 +101,7 @@ class Checks:
         assert installed.run(installed.command, "--version").split() == ["geoferry", version]
         # Nothing may shadow a real FME's modules.
         names = {entry.name for entry in installed.site_packages.iterdir()} - {"__pycache__"}
-        assert names == {"geoferry", "_geoferry_command.py", f"geoferry-{version}.dist-info"}
+        assert names == {"geoferry", "_geoferry_command.py", "pyspark_geoferry.py", f"geoferry-{version}.dist-info"}
 
     def test_plugins_run_on_this_environments_python_unless_told_otherwise(self, installed):
         Path("where.db").write_text("WHERE|Where Python is|FILE|INPUT|BOTH|YES|Files%*.where\n")
