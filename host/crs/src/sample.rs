@@ -17,7 +17,6 @@ pub struct Sample {
 
 impl Sample {
     /// Considers a point with finite coordinates.
-    #[inline]
     pub fn offer(&mut self, point: Point) {
         let [x, y] = point;
         let [west, east, south, north] = self.outermost.get_or_insert([point; 4]);
@@ -33,13 +32,22 @@ impl Sample {
         if y >= north[1] && [y, x] > [north[1], north[0]] {
             *north = point;
         }
-        let hash = mix(mix(x.to_bits()) ^ y.to_bits());
+        let hash = hash(point);
         if self.scattered.get(SCATTERED - 1).is_none_or(|(largest, _)| hash < *largest)
             && let Err(place) = self.scattered.binary_search_by_key(&hash, |(hash, _)| *hash)
         {
             self.scattered.insert(place, (hash, point));
             self.scattered.truncate(SCATTERED);
         }
+    }
+
+    /// As [`Self::offer`] for each, but quicker, as few points change the sample.
+    #[inline]
+    pub fn offer_all(&mut self, points: impl Iterator<Item = Point>) {
+        let [west, east, south, north] = self.outermost.unwrap_or_default();
+        let largest = self.scattered.get(SCATTERED - 1).map_or(u64::MAX, |(largest, _)| *largest);
+        let is_inside = |[x, y]: Point| (x > west[0]) & (x < east[0]) & (y > south[1]) & (y < north[1]);
+        points.filter(|point| !is_inside(*point) | (hash(*point) < largest)).for_each(|point| self.offer(point));
     }
 
     /// The sampled points, each once, from west to east.
@@ -50,6 +58,11 @@ impl Sample {
         points.dedup();
         points
     }
+}
+
+#[inline]
+fn hash([x, y]: Point) -> u64 {
+    mix(mix(x.to_bits()) ^ y.to_bits())
 }
 
 /// Multiplies by 2^64 over the golden ratio, after bringing down the high bits in which round numbers differ.

@@ -107,35 +107,45 @@ impl Transformation {
         }
         let mut worker = self.worker().map_err(|reason| PointError { index: 0, reason })?;
         let result = worker.operation.with(|operation| {
-            let (mut xs, mut ys) = ([0.0; LANES], [0.0; LANES]);
-            for index in 0..points.len() {
-                let [x, y, z] = points[index];
-                if let Some(shortcut) = &self.shortcut {
-                    if index % LANES == 0 {
-                        (0..LANES).zip(&points[index..]).for_each(|(lane, point)| [xs[lane], ys[lane], _] = *point);
-                        shortcut.project(&mut xs, &mut ys);
-                    }
-                    if shortcut.reaches(x, y) && !z.is_infinite() {
-                        worker.sample.offer([x, y]);
-                        points[index] = [xs[index % LANES], ys[index % LANES], z];
-                        continue;
-                    }
+            for (chunk, points) in points.chunks_mut(LANES).enumerate() {
+                let reaches =
+                    |[x, y, z]: [f64; 3]| self.shortcut.as_ref().is_some_and(|it| it.reaches(x, y) & !z.is_infinite());
+                let (mut xs, mut ys, mut reaches_all) = ([0.0; LANES], [0.0; LANES], true);
+                for (lane, point) in points.iter().enumerate() {
+                    [xs[lane], ys[lane], _] = *point;
+                    reaches_all &= reaches(*point);
                 }
-                if x.is_nan() || y.is_nan() {
+                self.shortcut.iter().for_each(|shortcut| shortcut.project(&mut xs, &mut ys));
+                if reaches_all {
+                    worker.sample.offer_all(points.iter().map(|[x, y, _]| [*x, *y]));
+                    (0..LANES).zip(points).for_each(|(lane, point)| (point[0], point[1]) = (xs[lane], ys[lane]));
                     continue;
                 }
-                let input = [x, y, if z.is_nan() { 0.0 } else { z }];
-                let output = self.swaps.apply(operation, input);
-                if !input.iter().chain(&output).all(|value| value.is_finite()) {
-                    return Err(PointError { index, reason: self.explain(operation, input) });
+                for (lane, point) in points.iter_mut().enumerate().filter(|(_, [x, y, _])| !x.is_nan() && !y.is_nan()) {
+                    let [x, y, z] = *point;
+                    *point = match reaches(*point) {
+                        true => [xs[lane], ys[lane], z],
+                        false => self
+                            .exactly(operation, *point)
+                            .map_err(|reason| PointError { index: chunk * LANES + lane, reason })?,
+                    };
+                    worker.sample.offer([x, y]);
                 }
-                worker.sample.offer([x, y]);
-                points[index] = [output[0], output[1], if z.is_nan() { z } else { output[2] }];
             }
             Ok(())
         });
         lock(&self.idle_workers).push(worker);
         result
+    }
+
+    #[inline]
+    fn exactly(&self, operation: &Object, [x, y, z]: [f64; 3]) -> Result<[f64; 3], String> {
+        let input = [x, y, if z.is_nan() { 0.0 } else { z }];
+        let output = self.swaps.apply(operation, input);
+        if !input.iter().chain(&output).all(|value| value.is_finite()) {
+            return Err(self.explain(operation, input));
+        }
+        Ok([output[0], output[1], if z.is_nan() { z } else { output[2] }])
     }
 
     /// The operations that were used, and better ones that lack their grids. Call it once all batches have returned.

@@ -8,6 +8,9 @@ use arrow_schema::{DataType, TimeUnit};
 
 use crate::{Attribute, Column, Date, DateTime, Encoding, Error, Result, Time, Value};
 
+const PREFETCHED_ROWS: usize = 256;
+const CACHE_LINE: usize = 64;
+
 /// A column with its type looked up once, so that [`Cells::get`] is cheap.
 pub struct Cells<'a> {
     values: Values<'a>,
@@ -133,6 +136,26 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Speeds up a loop that reads these columns row after row, if it is called for each row.
+    ///
+    /// Another core has mostly just filled them. Fetching many of their cache lines at once costs about as much as one.
+    #[inline(always)]
+    pub fn prefetch(columns: &[Self], row: usize) {
+        if row.is_multiple_of(PREFETCHED_ROWS) {
+            columns.iter().for_each(|column| column.touch_from(row));
+        }
+    }
+
+    fn touch_from(&self, row: usize) {
+        match &self.values {
+            Values::Int32(numbers) | Values::Date(numbers) => touch(numbers, row),
+            Values::Int64(numbers) | Values::DateTime { ticks: numbers, .. } => touch(numbers, row),
+            Values::Real64(numbers) => touch(numbers, row),
+            Values::Text(texts) => touch(texts.value_offsets(), row),
+            _ => {}
+        }
+    }
+
     fn get_composite(&self, row: usize) -> Value<'a> {
         match &self.values {
             Values::Json(texts) => Value::from_json(texts.value(row)).unwrap_or_else(|_| texts.value(row).into()),
@@ -153,4 +176,9 @@ impl<'a> Cells<'a> {
             _ => self.get(row),
         }
     }
+}
+
+fn touch<T: Copy>(values: &[T], row: usize) {
+    let ahead = values.iter().skip(row).take(PREFETCHED_ROWS);
+    ahead.step_by(CACHE_LINE / size_of::<T>()).for_each(|value| _ = std::hint::black_box(*value));
 }

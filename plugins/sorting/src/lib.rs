@@ -3,9 +3,11 @@
 #![forbid(unsafe_code)]
 
 mod hilbert;
+mod radix;
 mod sort;
 mod spill;
 
 pub use hilbert::{Grid, fixed_place};
-pub use sort::{Item, Sorter};
+pub use radix::{Item, sort};
+pub use sort::Sorter;
 pub use spill::{Block, Spill};

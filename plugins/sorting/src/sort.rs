@@ -8,22 +8,18 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use geoferry_plugin::{Context, OrderedTasks, Result};
 
-use crate::{Block, Spill};
+use crate::{Block, Item, Spill, sort};
 
 const RUN_BYTES: usize = 4 << 20;
-const MOST_RUNS_AT_ONCE: usize = 4;
+const MOST_RUNS_AT_ONCE: usize = 3;
 /// The memory that the runs share while they are merged.
 const MERGE_BYTES: usize = 4 << 20;
-
-/// Something to sort. Keys must differ, so that the order does not depend on where runs end.
-pub trait Item: Pod + Send {
-    type Key: Ord + Copy;
-
-    fn key(&self) -> Self::Key;
-}
+/// What the pool merges while the batch before is visited.
+const BATCH_BYTES: usize = 512 << 10;
 
 pub struct Sorter<T> {
     spill: Arc<Spill>,
+    context: Context,
     unsorted: Vec<T>,
     tasks: OrderedTasks<Block>,
     queued: usize,
@@ -34,6 +30,7 @@ impl<T: Item> Sorter<T> {
     pub fn new(spill: &Arc<Spill>, context: &Context) -> Self {
         Self {
             spill: spill.clone(),
+            context: context.clone(),
             unsorted: Vec::new(),
             tasks: OrderedTasks::new(context),
             queued: 0,
@@ -51,7 +48,7 @@ impl<T: Item> Sorter<T> {
         let fresh = Vec::with_capacity(self.unsorted.len());
         let (mut run, spill) = (std::mem::replace(&mut self.unsorted, fresh), self.spill.clone());
         self.tasks.push(move || {
-            run.sort_unstable_by_key(T::key);
+            sort(&mut run);
             spill.append(bytemuck::cast_slice(&run))
         });
         self.queued += 1;
@@ -68,23 +65,52 @@ impl<T: Item> Sorter<T> {
         while let Some(run) = self.tasks.pop()? {
             self.runs.push(run);
         }
-        let share = (MERGE_BYTES / self.runs.len() / size_of::<T>()).clamp(64, 4096) * size_of::<T>();
-        let mut runs: Vec<Run> =
-            self.runs.into_iter().map(|unread| Run { unread, share, buffer: Vec::new(), at: 0 }).collect();
+        let mut tasks = OrderedTasks::new(&self.context);
+        let merge = Merge::of::<T>(self.runs, self.spill)?;
+        tasks.push(move || merge.next_batch::<T>());
+        while let Some((merge, batch)) = tasks.pop()? {
+            if !merge.heads.is_empty() {
+                tasks.push(move || merge.next_batch());
+            }
+            batch.into_iter().try_for_each(&mut visit)?;
+        }
+        Ok(())
+    }
+}
+
+struct Merge {
+    spill: Arc<Spill>,
+    runs: Vec<Run>,
+    /// The key and tiebreaker of each unfinished run's next item, and the run's number.
+    heads: BinaryHeap<Reverse<(u128, u64, usize)>>,
+}
+
+impl Merge {
+    fn of<T: Item>(blocks: Vec<Block>, spill: Arc<Spill>) -> Result<Self> {
+        let share = (MERGE_BYTES / blocks.len() / size_of::<T>()).clamp(64, 4096) * size_of::<T>();
+        let mut runs =
+            Vec::from_iter(blocks.into_iter().map(|unread| Run { unread, share, buffer: Vec::new(), at: 0 }));
         let mut heads = BinaryHeap::new();
         for (index, run) in runs.iter_mut().enumerate() {
-            heads.extend(run.peek::<T>(&self.spill)?.map(|item| Reverse((item.key(), index))));
+            heads.extend(run.peek::<T>(&spill)?.map(|item| Reverse((item.key(), item.tiebreaker(), index))));
         }
-        while let Some(mut head) = heads.peek_mut() {
-            let Reverse((key, index)) = &mut *head;
-            let run = &mut runs[*index];
-            visit(run.take())?;
+        Ok(Self { spill, runs, heads })
+    }
+
+    fn next_batch<T: Item>(mut self) -> Result<(Self, Vec<T>)> {
+        let mut batch = Vec::with_capacity(BATCH_BYTES / size_of::<T>());
+        while batch.len() < batch.capacity()
+            && let Some(mut head) = self.heads.peek_mut()
+        {
+            let Reverse((key, tiebreaker, index)) = &mut *head;
+            let run = &mut self.runs[*index];
+            batch.push(run.take());
             match run.peek::<T>(&self.spill)? {
-                Some(item) => *key = item.key(),
+                Some(item) => (*key, *tiebreaker) = (item.key(), item.tiebreaker()),
                 None => drop(PeekMut::pop(head)),
             }
         }
-        Ok(())
+        Ok((self, batch))
     }
 }
 

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use flatgeobuf::ColumnType;
 use geoferry_plugin::geometry::{Coordinates, Envelope, GeometryType, TypeSet, envelope, is_empty};
 use geoferry_plugin::{Cells, Context, Error, Loss, Result, Table, Verdict};
-use geoferry_sorting::{Block, Item, Spill, fixed_place};
+use geoferry_sorting::{Block, Item, Spill, fixed_place, sort};
 
 use super::feature::Feature;
 use super::properties;
@@ -47,12 +47,14 @@ impl Entry {
 }
 
 impl Item for Entry {
-    type Key = (u128, u64);
+    #[inline]
+    fn key(&self) -> u128 {
+        u128::from(self.place[0]) << 64 | u128::from(self.place[1])
+    }
 
     #[inline]
-    fn key(&self) -> Self::Key {
-        let place = u128::from(self.place[0]) << 64 | u128::from(self.place[1]);
-        (place, u64::from(self.run) << 32 | u64::from(self.row))
+    fn tiebreaker(&self) -> u64 {
+        u64::from(self.run) << 32 | u64::from(self.row)
     }
 }
 
@@ -134,7 +136,7 @@ impl Unsorted {
                 facts,
             });
         }
-        entries.sort_unstable_by_key(Entry::key);
+        sort(&mut entries);
         let (mut sorted, mut starts) = (Vec::with_capacity(bytes.len()), vec![0u64; spans.len()]);
         for entry in &entries {
             starts[entry.row as usize] = sorted.len() as u64;
@@ -153,6 +155,7 @@ impl Plan {
         for (table, rows) in pieces {
             let cells = table.cells()?;
             for row in rows.clone() {
+                Cells::prefetch(&cells, row);
                 let feature = Feature::begin(&mut run.bytes);
                 if !self.complete(feature, table, &cells, row, &mut paths, &mut run)? {
                     run.bytes.truncate(feature.start);

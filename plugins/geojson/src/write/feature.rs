@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use geoferry_plugin::{Layer, Result, Table, Value, number, write_json_string};
+use geoferry_plugin::{Cells, Layer, Result, Table, Value, number, write_json_string};
 
 use super::geometry::{GeometryCounts, Style, write_geometry};
 use super::output::Framing;
@@ -64,6 +64,7 @@ impl Encoder {
         let (cells, (before, after)) = (table.cells()?, self.framing.before_and_after());
         let mut changes = Vec::new();
         for row in rows {
+            Cells::prefetch(&cells, row);
             let start = out.text.len();
             out.text.extend_from_slice(before);
             out.text.extend_from_slice(br#"{"type":"Feature","#);

@@ -5,7 +5,7 @@ use std::io::Read;
 use geoferry_plugin::Result;
 
 use super::pages::{PAGE_SIZE, Page, PageFile};
-use super::record::Varint;
+use super::record::{integer_type, put_varint, varint_length};
 
 const LEAF: u8 = 13;
 const INTERIOR: u8 = 5;
@@ -41,16 +41,14 @@ impl Node {
         self.pointers_end() + 2 + size <= self.content
     }
 
+    /// Gives the new cell to be filled.
     #[inline]
-    fn add(&mut self, size: usize, parts: &[&[u8]]) {
+    fn add(&mut self, size: usize) -> &mut [u8] {
         self.content -= size;
-        let (pointer, mut at) = (self.pointers_end(), self.content);
-        self.page[pointer..pointer + 2].copy_from_slice(&(at as u16).to_be_bytes());
+        let pointer = self.pointers_end();
+        self.page[pointer..pointer + 2].copy_from_slice(&(self.content as u16).to_be_bytes());
         self.cells += 1;
-        for part in parts {
-            self.page[at..at + part.len()].copy_from_slice(part);
-            at += part.len();
-        }
+        &mut self.page[self.content..self.content + size]
     }
 
     /// Completes the page, and makes the node empty for another use.
@@ -91,22 +89,41 @@ impl TreeBuilder {
     #[inline]
     pub fn push(&mut self, pages: &mut PageFile, rowid: i64, [header, body]: [&[u8]; 2]) -> Result<()> {
         let length = header.len() + body.len();
-        let (stated_length, key) = (Varint::new(length as u64), Varint::new(rowid as u64));
-        let (stated_length, key) = (stated_length.bytes(), key.bytes());
-        let start;
-        let [first, second] = if length <= MOST_LOCAL {
-            [header, body]
-        } else {
-            start = overflow(pages, header.chain(body), length)?;
-            [&start[..], &[]]
-        };
-        let size = stated_length.len() + key.len() + first.len() + second.len();
+        if length > MOST_LOCAL {
+            let start = overflow(pages, header.chain(body), length)?;
+            self.add_cell(pages, rowid, length, start.len())?.copy_from_slice(&start);
+            return Ok(());
+        }
+        let (first, second) = self.add_cell(pages, rowid, length, length)?.split_at_mut(header.len());
+        first.copy_from_slice(header);
+        second.copy_from_slice(body);
+        Ok(())
+    }
+
+    /// As [`Self::push`], for a record of the rowid's null and one integer.
+    #[inline]
+    pub fn push_integer(&mut self, pages: &mut PageFile, rowid: i64, integer: i64) -> Result<()> {
+        let (serial_type, size) = integer_type(integer);
+        let (header, body) = self.add_cell(pages, rowid, 3 + size, 3 + size)?.split_at_mut(3);
+        header.copy_from_slice(&[3, 0, serial_type]);
+        body.iter_mut().rev().enumerate().for_each(|(place, byte)| *byte = (integer >> (8 * place)) as u8);
+        Ok(())
+    }
+
+    /// Gives the room for those `local` bytes of a record that stay in the leaf.
+    #[inline(always)]
+    fn add_cell(&mut self, pages: &mut PageFile, rowid: i64, length: usize, local: usize) -> Result<&mut [u8]> {
+        let sizes = [length as u64, rowid as u64].map(varint_length);
+        let size = sizes[0] + sizes[1] + local;
         if !self.leaf.has_room(size) {
             self.write_leaf(pages)?;
         }
-        self.leaf.add(size, &[stated_length, key, first, second]);
         self.last_rowid = Some(rowid);
-        Ok(())
+        let (stated_length, rest) = self.leaf.add(size).split_at_mut(sizes[0]);
+        let (key, record) = rest.split_at_mut(sizes[1]);
+        put_varint(length as u64, stated_length);
+        put_varint(rowid as u64, key);
+        Ok(record)
     }
 
     fn write_leaf(&mut self, pages: &mut PageFile) -> Result<()> {
@@ -153,8 +170,9 @@ fn interior(children: &[Child]) -> Box<Page> {
     let mut node = Node::new(INTERIOR);
     if let Some((rightmost, others)) = children.split_last() {
         for child in others {
-            let key = Varint::new(child.last_rowid as u64);
-            node.add(4 + key.bytes().len(), &[&child.page.to_be_bytes(), key.bytes()]);
+            let (page, key) = node.add(4 + varint_length(child.last_rowid as u64)).split_at_mut(4);
+            page.copy_from_slice(&child.page.to_be_bytes());
+            put_varint(child.last_rowid as u64, key);
         }
         node.page[8..12].copy_from_slice(&rightmost.page.to_be_bytes());
     }

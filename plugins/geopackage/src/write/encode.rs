@@ -63,6 +63,7 @@ pub fn encode(
         },
     };
     for row in 0..table.rows() {
+        Cells::prefetch(&encoder.cells, row);
         match operations.map_or(Some(Operation::Insert), |operations| operations[row]) {
             Some(Operation::Delete) => encoder.deletion(row),
             Some(operation) => encoder.row(row, operation)?,
@@ -138,7 +139,7 @@ impl Encoder<'_> {
         self.end(Step { row, operation: Operation::Delete, shape: None });
     }
 
-    #[inline]
+    #[inline(always)]
     fn end(&mut self, step: Step) {
         self.out.records.end();
         let key = self.plan.key.attribute.and_then(|attribute| store::integer(&self.cells[attribute].get(step.row)));

@@ -151,24 +151,17 @@ struct ShadowPages<'a> {
     record: Records,
 }
 
-impl ShadowPages<'_> {
-    #[inline]
-    fn push(&mut self, table: Shadow, rowid: i64, write: impl FnOnce(&mut Records)) -> Result<()> {
-        self.record.clear();
-        self.record.begin();
-        write(&mut self.record);
-        self.record.end();
-        self.trees[table as usize].push(self.pages, rowid, self.record.get(0))
-    }
-}
-
 impl ShadowTables for ShadowPages<'_> {
     fn node(&mut self, number: i64, data: &[u8]) -> Result<()> {
-        self.push(Shadow::Node, number, |record| _ = record.blob(|out| out.extend_from_slice(data)))
+        self.record.clear();
+        self.record.begin();
+        self.record.blob(|out| out.extend_from_slice(data));
+        self.record.end();
+        self.trees[Shadow::Node as usize].push(self.pages, number, self.record.get(0))
     }
 
     #[inline]
     fn holder(&mut self, table: Shadow, id: i64, node: i64) -> Result<()> {
-        self.push(table, id, |record| record.integer(node))
+        self.trees[table as usize].push_integer(self.pages, id, node)
     }
 }

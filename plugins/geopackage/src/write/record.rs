@@ -12,14 +12,8 @@ pub struct Varint {
 impl Varint {
     #[inline]
     pub fn new(number: u64) -> Self {
-        let mut bytes = [0; 9];
-        let length = varint_length(number);
-        let (mut rest, groups) = if length == 9 { (number >> 8, 8) } else { (number, length) };
-        for byte in bytes[..groups].iter_mut().rev() {
-            *byte = rest as u8 | 0x80;
-            rest >>= 7;
-        }
-        bytes[length - 1] = if length == 9 { number as u8 } else { number as u8 & 0x7f };
+        let (mut bytes, length) = ([0; 9], varint_length(number));
+        put_varint(number, &mut bytes[..length]);
         Self { bytes, length }
     }
 
@@ -29,8 +23,32 @@ impl Varint {
     }
 }
 
+/// Fills `out`, which has the number's [`varint_length`].
+#[inline(always)]
+pub fn put_varint(number: u64, out: &mut [u8]) {
+    let Some((last, groups)) = out.split_last_mut() else { return };
+    let mut rest;
+    (*last, rest) = if groups.len() == 8 { (number as u8, number >> 8) } else { (number as u8 & 0x7f, number >> 7) };
+    for byte in groups.iter_mut().rev() {
+        *byte = rest as u8 | 0x80;
+        rest >>= 7;
+    }
+}
+
+/// An integer's serial type, and how many of its last bytes are stored.
 #[inline]
-fn varint_length(number: u64) -> usize {
+pub fn integer_type(integer: i64) -> (u8, usize) {
+    let bits = 65 - (integer ^ (integer >> 63)).leading_zeros();
+    match bits.div_ceil(8) {
+        _ if integer == 0 || integer == 1 => (8 + integer as u8, 0),
+        size @ 1..=4 => (size as u8, size as usize),
+        5 | 6 => (5, 6),
+        _ => (6, 8),
+    }
+}
+
+#[inline]
+pub fn varint_length(number: u64) -> usize {
     ((number | 1).ilog2() as usize / 7 + 1).min(9)
 }
 
@@ -79,13 +97,7 @@ impl Records {
 
     #[inline]
     pub fn integer(&mut self, integer: i64) {
-        let bits = 65 - (integer ^ (integer >> 63)).leading_zeros();
-        let (serial_type, size) = match bits.div_ceil(8) {
-            _ if integer == 0 || integer == 1 => (8 + integer as u8, 0),
-            size @ 1..=4 => (size as u8, size as usize),
-            5 | 6 => (5, 6),
-            _ => (6, 8),
-        };
+        let (serial_type, size) = integer_type(integer);
         self.headers.push(serial_type);
         // Copying all eight bytes and cutting back is quicker than a copy of varying length.
         let end = self.bodies.len() + size;

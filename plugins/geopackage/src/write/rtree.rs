@@ -26,10 +26,12 @@ pub type Bounds = [f32; 4];
 /// The smallest bounds that hold the extent.
 #[inline]
 pub fn bounds(extent: Envelope) -> Bounds {
-    // A branch would be mispredicted for every second edge.
+    // `next_down` and a choice would each branch, and be mispredicted for every second edge.
     let down = |exact: f64| {
         let nearest = exact as f32;
-        std::hint::select_unpredictable(f64::from(nearest) > exact, nearest.next_down(), nearest)
+        // Zero keeps the sign of what was rounded to it, so the step leads away from it on that side.
+        let step = (nearest.to_bits() as i32 >> 31 | 1) * i32::from(f64::from(nearest) > exact);
+        f32::from_bits(nearest.to_bits().wrapping_add_signed(-step))
     };
     [down(extent.min_x), -down(-extent.max_x), down(extent.min_y), -down(-extent.max_y)]
 }
@@ -109,11 +111,14 @@ struct Placed {
 }
 
 impl Item for Placed {
-    type Key = u128;
-
     #[inline]
     fn key(&self) -> u128 {
-        u128::from(self.place) << 64 | u128::from(self.entry.id as u64)
+        self.place.into()
+    }
+
+    #[inline]
+    fn tiebreaker(&self) -> u64 {
+        self.entry.id as u64
     }
 }
 
@@ -125,11 +130,14 @@ struct Held {
 }
 
 impl Item for Held {
-    type Key = i64;
+    #[inline]
+    fn key(&self) -> u128 {
+        self.rowid.abs_diff(i64::MIN).into()
+    }
 
     #[inline]
-    fn key(&self) -> i64 {
-        self.rowid
+    fn tiebreaker(&self) -> u64 {
+        0
     }
 }
 
@@ -206,5 +214,11 @@ mod tests {
         let [min_x, max_x, min_y, max_y] = bounds(Envelope::new(0.1, -1e300, 0.1, 2.0)).map(f64::from);
         assert!(min_x < 0.1 && 0.1 < max_x && max_x - min_x < 1e-8);
         assert_eq!((min_y, max_y), (f64::NEG_INFINITY, 2.0));
+        let tiny = f32::from_bits(1);
+        assert_eq!(bounds(Envelope::new(-1e-300, 1e-300, 1e-300, 1e300)), [-tiny, tiny, 0.0, f32::INFINITY]);
+        assert_eq!(
+            bounds(Envelope::new(1e300, -0.1, 1e300, -0.1)),
+            [f32::MAX, f32::INFINITY, -0.1, (-0.1f32).next_up()]
+        );
     }
 }

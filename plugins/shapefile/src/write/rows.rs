@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use geoferry_plugin::{Context, Error, ErrorKind, Loss, Result, Table, Value, Verdict};
+use geoferry_plugin::{Cells, Context, Error, ErrorKind, Loss, Result, Table, Value, Verdict};
 
 use super::fields::{Field, Measure};
 use super::shapes::Shapes;
@@ -58,6 +58,7 @@ impl Plan {
         let mut adaptations = Vec::new();
 
         'rows: for row in 0..table.rows() {
+            Cells::prefetch(&cells, row);
             let Some(shape_type) = self.read_geometry(table, row, &mut parts)? else { continue };
             let family = shape_type.map(Family::of);
             let slot = family.filter(|f| first_family.is_some_and(|first| first != *f)).map_or(0, |f| f as usize + 1);
