@@ -1,6 +1,6 @@
 # `make help` lists the targets.
 
-RUST_PLUGINS := csv excel flatgeobuf gdal geojson geopackage parquet plain postgis shapefile
+RUST_PLUGINS := csv excel flatgeobuf gdal geojson geopackage parquet plain postgis python shapefile
 WINDOWS_CRATES := abi geometry data plugin catalogue publish formats
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
@@ -22,7 +22,7 @@ EVERYTHING := --release --workspace
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: build assemble host headers plugin-gpx $(RUST_PLUGINS:%=plugin-%) demo test test-full lint check-windows header docs \
-	fuzz bench bench-features bench-transformers bench-postgis install uninstall package wheel licences clean help build-tools test-tools
+	fuzz bench bench-features bench-python bench-transformers bench-postgis install uninstall package wheel licences clean help build-tools test-tools
 
 place-plugin = scripts/place --as dist/formats/$(1).$(SO) "$(RELEASE)/libgeoferry_$(1).$(SO)" && $(call place-text,$(1))
 place-text = scripts/place dist/formats $(wildcard plugins/$(1)/*.db plugins/$(1)/*.fmf)
@@ -35,6 +35,7 @@ build: build-tools ## Build everything into dist/
 assemble: headers
 	@scripts/place dist "$(RELEASE)/geoferry" "$(RELEASE)/libgeoferry.$(SO)"
 	@$(foreach plugin,$(RUST_PLUGINS),$(call place-plugin,$(plugin)) &&) true
+	@scripts/place --tree dist/python plugins/cpython/runtime '*.py'
 
 demo: build ## Build, then convert and describe an example
 	@mkdir -p "$(TARGET)/demo" && rm -f "$(TARGET)/demo/cities.gpkg"
@@ -63,6 +64,9 @@ bench: build ## Race ogr2ogr, DuckDB and SedonaDB; RACE takes parts and options,
 
 bench-features: build ## Time the feature-at-a-time path with a plugin in C
 	tests/bench/features/run
+
+bench-python: build ## Time a reader and a writer in Python
+	tests/bench/python/run
 
 bench-transformers: build ## Time ten attribute transformers beside the bare conversion
 	tests/bench/transformers/run

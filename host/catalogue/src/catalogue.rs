@@ -17,13 +17,17 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    /// Reads the `.db` files of each folder and then of its direct subfolders, in name order. The first to offer a
-    /// format's name wins. A folder that does not exist is passed over, and any other fault becomes a [`Problem`].
+    /// Reads the `.db` files of each folder and then of its direct subfolders, in name order; of an unpacked `.fpkg`,
+    /// also those in `formats`. The first to offer a format's name wins. A folder that does not exist is passed over,
+    /// and any other fault becomes a [`Problem`].
     pub fn scan(folders: &[PathBuf]) -> Self {
         let mut catalogue = Self { folders: folders.to_vec(), ..Self::default() };
         for folder in folders {
             for subfolder in catalogue.add_folder(folder) {
                 catalogue.add_folder(&subfolder);
+                if subfolder.join("package.yml").is_file() {
+                    catalogue.add_folder(&subfolder.join("formats"));
+                }
             }
         }
         catalogue
@@ -52,7 +56,10 @@ impl Catalogue {
     fn add_folder(&mut self, path: &Path) -> Vec<PathBuf> {
         match Folder::list(path) {
             Ok(folder) => {
-                folder.db_files().for_each(|db_file| self.add_db(&folder, db_file));
+                folder.with_extension("db").for_each(|db_file| self.add_db(&folder, db_file));
+                let is_packed = |package: &&Path| !package.with_extension("").is_dir();
+                let advice = |package| Problem::in_file(package, "is a zip; unpack it into a folder of its own here");
+                self.problems.extend(folder.with_extension("fpkg").filter(is_packed).map(advice));
                 folder.subfolders
             }
             Err(error) => {
@@ -103,6 +110,7 @@ fn assemble(folder: &Folder, db_file: &Path, line: usize, row: Row) -> Format {
         Err(problem) => (Metafile::default(), Err(problem)),
     };
     Format {
+        python_module: python_module(folder, &metafile, &bases),
         extensions: row.extensions(),
         name: row.name,
         long_name: row.long_name,
@@ -119,9 +127,19 @@ fn assemble(folder: &Folder, db_file: &Path, line: usize, row: Row) -> Format {
     }
 }
 
-fn find_library(folder: &Folder, metafile: &Metafile, bases: &[&str]) -> Result<PathBuf, String> {
+/// Without `PLUGIN_NAME`, the module is named as a library would be.
+fn python_module(folder: &Folder, metafile: &Metafile, bases: &[&str; 2]) -> Option<String> {
+    metafile.format_type.as_deref().filter(|&kind| kind == "PYTHON")?;
+    let beside = || bases.iter().find_map(|base| folder.python_module(base)?.file_stem()?.to_str());
+    Some(metafile.plugin_name.as_deref().or_else(beside).unwrap_or(bases[1]).to_owned())
+}
+
+fn find_library(folder: &Folder, metafile: &Metafile, bases: &[&str; 2]) -> Result<PathBuf, String> {
+    if let Some((module, fmf_file)) = python_module(folder, metafile, bases).zip(metafile.file.as_deref()) {
+        return Ok(folder.python_module(&module).unwrap_or(fmf_file).to_owned());
+    }
     if let Some(kind) = metafile.format_type.as_deref().filter(|&kind| kind != "DYNAMIC") {
-        return Err(format!("its metafile says FORMAT_TYPE {kind}, and only native plugins (DYNAMIC) can be loaded"));
+        return Err(format!("its metafile says FORMAT_TYPE {kind}, and geoferry runs only DYNAMIC and PYTHON plugins"));
     }
     match &metafile.dynamic_library {
         Some(base) => folder.library(&[base]),

@@ -30,8 +30,16 @@ impl Folder {
         Ok(Self { path, files, subfolders })
     }
 
-    pub fn db_files(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().map(PathBuf::as_path).filter(|file| has_extension(file, "db"))
+    pub fn with_extension(&self, extension: &str) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(PathBuf::as_path).filter(move |file| has_extension(file, extension))
+    }
+
+    /// The file or the package of that name, in any letter case.
+    pub fn python_module(&self, name: &str) -> Option<&Path> {
+        let is_package = |folder: &&Path| {
+            folder.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)) && folder.join("__init__.py").is_file()
+        };
+        self.find(&format!("{name}.py")).or_else(|| self.subfolders.iter().map(PathBuf::as_path).find(is_package))
     }
 
     /// The file of that name, in the same letter case or else in any.

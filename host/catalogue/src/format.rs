@@ -68,6 +68,8 @@ pub struct Format {
     pub db_file: PathBuf,
     /// The `.fmf` file's content; the default if there is none, or if it is faulty.
     pub metafile: Metafile,
+    /// For `FORMAT_TYPE PYTHON`, the name by which its module is imported.
+    pub python_module: Option<String>,
     /// `FILTER`'s globs in lower case, less those that match everything.
     pub(crate) globs: Vec<String>,
     pub(crate) library: Result<PathBuf, Problem>,
@@ -75,7 +77,8 @@ pub struct Format {
 
 impl Format {
     /// The library's absolute path, or why the format cannot be used: the library is missing, the metafile is
-    /// faulty, or the plugin is not native code.
+    /// faulty, or the plugin is in a language that geoferry cannot run. For a format in Python it is the module, or the
+    /// metafile if the module is not beside that.
     pub fn library(&self) -> Result<&Path, &Problem> {
         self.library.as_deref()
     }

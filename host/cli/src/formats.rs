@@ -1,9 +1,11 @@
 //! `geoferry formats`.
 
+use std::sync::Arc;
+
 use clap::Args;
 use geoferry_catalogue::{Catalogue, Direction, Format, Setting, SettingKind};
 use geoferry_data::{Error, Result};
-use geoferry_formats::check_library;
+use geoferry_formats::{Dataset, ReaderSupport, Session, SessionOptions, WriterSupport, check_library};
 use geoferry_jobs::CommonArguments;
 use serde_json::{Value, json};
 
@@ -24,7 +26,24 @@ pub fn run(common: &CommonArguments, arguments: &Arguments) -> Result<()> {
     let Some(name) = &arguments.name else { return list(&catalogue, arguments.json) };
     let format = catalogue.by_name(name).map_err(Error::usage)?;
     terminal::print(&if arguments.json { vec![format!("{:#}", format_json(&format))] } else { describe(&format) })?;
+    if format.python_module.is_some() {
+        return check_module(common, format);
+    }
     directions(&format).try_for_each(|direction| check_library(&format, direction))
+}
+
+/// Only making a reader and a writer shows that there is a Python, and that the module works in it.
+fn check_module(common: &CommonArguments, format: Arc<Format>) -> Result<()> {
+    let (program, python) = (crate::program(), common.python.clone());
+    let session = Session::new(SessionOptions { threads: Some(1), program, python, ..SessionOptions::default() })?;
+    directions(&format).try_for_each(|direction| {
+        let settings = format.resolve_settings(direction, &[]).map_err(Error::usage)?;
+        let dataset = Dataset { settings, ..Dataset::new(format.clone(), format.db_file.clone()) };
+        match direction {
+            Direction::Read => ReaderSupport::of(&session, &dataset).map(drop),
+            Direction::Write => WriterSupport::of(&session, &dataset).map(drop),
+        }
+    })
 }
 
 fn directions(format: &Format) -> impl Iterator<Item = Direction> {

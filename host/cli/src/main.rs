@@ -130,5 +130,9 @@ fn failure(error: &Error, is_checking: bool) -> ExitCode {
 
 /// Where the program really is: an installed `geoferry` is a link to it.
 fn program_folder() -> Option<PathBuf> {
-    Some(env::current_exe().ok()?.canonicalize().ok()?.parent()?.to_owned())
+    Some(program()?.parent()?.to_owned())
+}
+
+fn program() -> Option<PathBuf> {
+    env::current_exe().ok()?.canonicalize().ok()
 }

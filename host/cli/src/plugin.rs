@@ -15,7 +15,7 @@ use crate::terminal;
 
 #[derive(Subcommand)]
 pub enum Action {
-    /// Make the folder NAME with a small format that works, which `make` builds
+    /// Make the folder NAME with a small format that works
     New(NewArguments),
     /// Hold a plugin to the contract, and say what to change
     Check(CheckArguments),
@@ -37,13 +37,13 @@ enum LanguageName {
     C,
     /// A crate that handles tables, with a copy of the SDK
     Rust,
-    #[value(hide = true)]
+    /// One module on FME's pluginbuilder API, with nothing to build
     Python,
 }
 
 #[derive(Args)]
 pub struct CheckArguments {
-    /// A plugin's folder or its library, or a folder of several plugins
+    /// A plugin's folder, its library or its module, or a folder of several plugins
     path: PathBuf,
 
     /// Check only this one of the formats there
@@ -78,7 +78,7 @@ pub struct CheckArguments {
 pub fn run(common: &CommonArguments, action: &Action) -> Result<()> {
     match action {
         Action::New(arguments) => new(common, arguments),
-        Action::Check(arguments) => check(arguments),
+        Action::Check(arguments) => check(common, arguments),
     }
 }
 
@@ -86,20 +86,19 @@ fn new(common: &CommonArguments, NewArguments { name, lang }: &NewArguments) -> 
     let language = match lang {
         LanguageName::C => Language::C,
         LanguageName::Rust => Language::Rust,
-        LanguageName::Python => {
-            return Err(Error::unsupported("plugins in Python are not supported; choose --lang c or --lang rust"));
-        }
+        LanguageName::Python => Language::Python,
     };
     let catalogue = common.catalogue(crate::program_folder().as_deref())?;
     geoferry_scaffold::create(Path::new(""), name, language)?;
     if let Ok(known) = catalogue.by_name(name) {
         terminal::say(&format!("warning: {name} already means {}, which this plugin would hide", known.long_name));
     }
-    terminal::say(&format!("made {name}; next:\n  make -C {name}\n  geoferry plugin check {name}"));
+    let building = if language == Language::Python { String::new() } else { format!("\n  make -C {name}") };
+    terminal::say(&format!("made {name}; next:{building}\n  geoferry plugin check {name}"));
     Ok(())
 }
 
-fn check(arguments: &CheckArguments) -> Result<()> {
+fn check(common: &CommonArguments, arguments: &CheckArguments) -> Result<()> {
     let check = Check::new(Request {
         path: arguments.path.clone(),
         format: arguments.format.clone(),
@@ -108,6 +107,8 @@ fn check(arguments: &CheckArguments) -> Result<()> {
         reader_settings: arguments.reader_settings.clone(),
         writer_settings: arguments.writer_settings.clone(),
         timeout: Duration::from_secs(arguments.timeout.into()),
+        program: crate::program(),
+        python: common.python.clone(),
     })?;
     if let Some(assignment) = Assignment::of_this_process() {
         return check.serve(&assignment);

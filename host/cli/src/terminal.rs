@@ -27,7 +27,7 @@ pub fn run_job<T>(
     let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style);
     let shared = bar.clone();
     let on_progress = Box::new(move |share| shared.set_position((share * PROGRESS_STEPS as f64) as u64));
-    let (cancel, program) = (cancel_on_interrupt(), std::env::current_exe().ok());
+    let (cancel, program) = (cancel_on_interrupt(), crate::program());
     let options = SessionOptions { cancel, on_progress: Some(on_progress), program, ..Default::default() };
     let job = Job::new(common, loss_policy, crate::program_folder().as_deref(), options)?;
     let outcome = work(&job);

@@ -4,15 +4,16 @@ use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use geoferry_catalogue::Format;
 use geoferry_data::{Error, Result};
 use geoferry_formats::{Dataset, LossPolicy, Session, SessionOptions, WriterSupport};
 
-use crate::Assignment;
 use crate::journal::Journal;
 use crate::request::{Subject, is_on_disk};
 use crate::writing::Place;
+use crate::{Assignment, Request};
 
 /// Why a rule did not reach its end.
 pub(crate) enum Stop {
@@ -35,15 +36,26 @@ pub(crate) fn skipped<T>(reason: &str) -> Outcome<T> {
 pub(crate) struct Bench {
     pub journal: &'static Journal,
     subject: Subject,
+    request: Request,
+    /// Sessions that share it are one job, whose readers in Python share their module.
+    cancel: Arc<AtomicBool>,
     shared_folder: PathBuf,
     own_folder: PathBuf,
     folders_made: Cell<usize>,
 }
 
 impl Bench {
-    pub fn new(subject: Subject, assignment: &Assignment, journal: &'static Journal) -> Self {
+    pub fn new(subject: Subject, request: Request, assignment: &Assignment, journal: &'static Journal) -> Self {
         let (shared_folder, own_folder) = (assignment.folder.clone(), assignment.own_folder());
-        Self { journal, subject, shared_folder, own_folder, folders_made: Cell::new(0) }
+        Self {
+            journal,
+            subject,
+            request,
+            cancel: Arc::default(),
+            shared_folder,
+            own_folder,
+            folders_made: Cell::new(0),
+        }
     }
 
     pub fn format(&self) -> &Format {
@@ -52,7 +64,16 @@ impl Bench {
 
     /// Two threads, so that tasks overlap on any machine.
     pub fn session_with(&self, loss_policy: LossPolicy) -> Result<Arc<Session>> {
-        Session::new(SessionOptions { threads: Some(2), loss_policy, ..SessionOptions::default() })
+        let (cancel, program, python) =
+            (self.cancel.clone(), self.request.program.clone(), self.request.python.clone());
+        Session::new(SessionOptions {
+            threads: Some(2),
+            loss_policy,
+            cancel,
+            program,
+            python,
+            ..SessionOptions::default()
+        })
     }
 
     pub fn session(&self) -> Result<Arc<Session>> {

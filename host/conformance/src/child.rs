@@ -49,7 +49,7 @@ impl Check {
             return Err(Error::bug("a process can run only one rule"));
         }
         journal.doing("loading the library");
-        match (rule.run)(&Bench::new(subject.clone(), assignment, journal)) {
+        match (rule.run)(&Bench::new(subject.clone(), self.request.clone(), assignment, journal)) {
             Ok(()) => {}
             Err(Stop::Skipped(reason)) => journal.skip(&reason),
             Err(Stop::Failed(error)) => journal.error(&error.to_string()),

@@ -23,6 +23,9 @@ pub struct Request {
     pub writer_settings: Vec<(String, String)>,
     /// For each rule.
     pub timeout: Duration,
+    /// For formats in Python: the `geoferry` program, and the value of `--python`.
+    pub program: Option<PathBuf>,
+    pub python: Option<PathBuf>,
 }
 
 /// One format under test.

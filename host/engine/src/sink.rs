@@ -175,7 +175,8 @@ impl Sink {
         let has_data = size.is_some_and(|size| size > 0) && !self.destination.starts_afresh;
         if self.shape == Shape::Database || (has_data && self.support.in_place) {
             let target = Target { mode, in_place: true, path: file.clone(), extension, keys };
-            let writer = Writer::open(&self.session, &self.destination.dataset(&file, &file), target, None)?;
+            let own_layer = Some(layer).filter(|_| self.support.multi_file && self.shape == Shape::Database);
+            let writer = Writer::open(&self.session, &self.destination.dataset(&file, &file), target, own_layer)?;
             return Ok(Output {
                 writer,
                 location: path_without_password(&file),

@@ -18,7 +18,6 @@ use geoferry_catalogue::Format;
 use geoferry_data::{Attribute, Result, Table};
 use geoferry_formats::{Session, WriterSupport, admit};
 
-pub(crate) use self::declare::exactly_as;
 use self::declare::{Declare, Side, Source};
 pub(crate) use self::losses::Losses;
 pub(crate) use self::names::LayerNames;

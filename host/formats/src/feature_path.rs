@@ -8,6 +8,7 @@ use geoferry_catalogue::Format;
 use geoferry_data::{Error, Feature, GeometryField, Layer, Packer, Result, Table, Value};
 
 use crate::fme_geometry::{declared_types, plainest};
+use crate::fme_habits;
 use crate::fme_types::declared_attribute;
 
 const MOST_ROWS: usize = 8192;
@@ -24,7 +25,7 @@ pub fn layer_of(schema: &Feature, format: &Format) -> Result<Layer> {
         if name == "fme_geometry" || name.starts_with("fme_geometry{") {
             let names = if let Value::List(names) = value { names.as_slice() } else { std::slice::from_ref(value) };
             geometries.extend(names.iter().map(Value::to_string));
-        } else {
+        } else if !fme_habits::is_geometry_mark(name, format) {
             let unknown =
                 || Error::bug(format!("\"{value}\" is not a type in the metafile's ATTR_TYPE_MAP")).in_column(name);
             layer.attributes.push(declared_attribute(name, &value.to_string(), format).ok_or_else(unknown)?);

@@ -15,7 +15,7 @@ use crate::feature_path::{Shim, layer_of};
 use crate::ffi::reader::PluginReader;
 use crate::mapping_file::MappingFile;
 use crate::services::Services;
-use crate::{Dataset, Partition, Session};
+use crate::{Dataset, Partition, Session, fme_habits};
 
 /// What a format's reader promises.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -209,11 +209,13 @@ impl LoadedReader {
     }
 
     fn read_features(&mut self) -> Result<Option<Table>> {
-        let Self { opened, dataset, shim: Some((shim, _)), is_at_end, .. } = self else { return Ok(None) };
+        let Self { opened, dataset, shim: Some((shim, declared)), is_at_end, .. } = self else { return Ok(None) };
         loop {
             match shim.pop() {
                 None if !*is_at_end => {}
-                table => return Ok(table),
+                table => {
+                    return table.map(|table| fme_habits::as_declared(table, declared, &dataset.format)).transpose();
+                }
             }
             let feature = opened.plugin.read_lent()?;
             *is_at_end = feature.is_none();

@@ -1,7 +1,7 @@
 //! What the host knows of one reader or writer, and does for it.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use geoferry_crs::Crs;
@@ -85,6 +85,21 @@ impl Services {
 
     pub fn with_progress_range(self, range: Range<f64>) -> Self {
         Self { progress_range: Some(range), ..self }
+    }
+
+    /// One of the dataset's settings, or a fact that the bridge needs in order to run a format in Python.
+    pub fn setting(&self, name: &str) -> Option<String> {
+        let (format, session) = (&self.dataset.format, &self.session);
+        let text = |path: Option<&Path>| path.map(|path| path.to_string_lossy().into_owned());
+        match name {
+            "geoferry.python_module" => format.python_module.clone(),
+            "geoferry.format_folder" => text(format.db_file.parent()),
+            "geoferry.python" => text(session.python()),
+            "geoferry.home" => text(session.home()),
+            // Sessions that are cancelled together count as one job.
+            "geoferry.job" => Some(format!("{:p}", session.options().cancel)),
+            _ => self.dataset.setting(name).map(String::from),
+        }
     }
 
     pub fn progress(&self, done: u64, total: u64) {

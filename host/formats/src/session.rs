@@ -1,6 +1,6 @@
 //! What all readers and writers of one job share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -39,8 +39,10 @@ pub struct SessionOptions {
     pub on_progress: Option<Box<dyn Fn(f64) + Send + Sync>>,
     /// With this, plugins run in child processes, and may go this long without progress.
     pub plugin_timeout: Option<Duration>,
-    /// The `geoferry` program, as which those children run.
+    /// The `geoferry` program, as which those children run, and beside which Python finds our modules.
     pub program: Option<PathBuf>,
+    /// The interpreter or virtual environment that the user has named for plugins and scripts in Python.
+    pub python: Option<PathBuf>,
 }
 
 /// Whether a job is to stop, at the user's wish or because it has failed.
@@ -83,8 +85,9 @@ impl Session {
 
     /// A session that isolates plugins as this one does, and shares nothing with it.
     pub fn apart(&self) -> Result<Self> {
-        let (plugin_timeout, program) = (self.options.plugin_timeout, self.options.program.clone());
-        Self::start(SessionOptions { threads: Some(1), plugin_timeout, program, ..SessionOptions::default() })
+        let SessionOptions { plugin_timeout, program, python, .. } = &self.options;
+        let (plugin_timeout, program, python) = (*plugin_timeout, program.clone(), python.clone());
+        Self::start(SessionOptions { threads: Some(1), plugin_timeout, program, python, ..SessionOptions::default() })
     }
 
     fn start(options: SessionOptions) -> Result<Self> {
@@ -107,6 +110,16 @@ impl Session {
 
     pub(crate) fn options(&self) -> &SessionOptions {
         &self.options
+    }
+
+    /// The value of `--python`.
+    pub fn python(&self) -> Option<&Path> {
+        self.options.python.as_deref()
+    }
+
+    /// The folder of the `geoferry` program, which holds the stock formats and our modules for Python.
+    pub fn home(&self) -> Option<&Path> {
+        self.options.program.as_deref()?.parent()
     }
 
     /// Whether plugins run in child processes.

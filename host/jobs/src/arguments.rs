@@ -29,6 +29,10 @@ pub struct CommonArguments {
     #[arg(long, value_name = "SIZE", global = true, display_order = 100, value_parser = values::memory_size)]
     pub memory_limit: Option<usize>,
 
+    /// The Python, or virtual environment, for plugins and scripts [default: GEOFERRY_PYTHON, or else python3]
+    #[arg(long, value_name = "PATH", global = true, display_order = 100)]
+    pub python: Option<PathBuf>,
+
     #[command(flatten)]
     pub isolation: IsolationArguments,
 }

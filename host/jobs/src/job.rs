@@ -38,7 +38,7 @@ impl CommonArguments {
 }
 
 impl Job {
-    /// Of `options`, the arguments decide the threads, the memory limit, the isolation and the loss policy.
+    /// Of `options`, the arguments decide the threads, the memory limit, the isolation, Python and the loss policy.
     pub fn new(
         common: &CommonArguments,
         loss_policy: LossPolicy,
@@ -47,7 +47,8 @@ impl Job {
     ) -> Result<Self> {
         let threads = common.threads.map(|threads| threads.get().into());
         let options = common.isolation.apply(options, beside);
-        let options = SessionOptions { threads, loss_policy, memory_limit: common.memory_limit, ..options };
+        let (memory_limit, python) = (common.memory_limit, common.python.clone());
+        let options = SessionOptions { threads, loss_policy, memory_limit, python, ..options };
         let (heritage, session) = (Heritage::of(&options), Session::new(options)?);
         Ok(Self { catalogue: Arc::new(common.catalogue(beside)?), session, heritage })
     }

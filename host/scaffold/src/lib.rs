@@ -13,12 +13,12 @@ const LONGEST_NAME: usize = 40;
 /// Paths and contents.
 type Files = &'static [(&'static str, &'static str)];
 
-const COMMON: Files = &[
-    ("@name@.db", include_str!("../templates/common/format.db")),
-    ("@name@.fmf", include_str!("../templates/common/format.fmf")),
-];
+const DB: (&str, &str) = ("@name@.db", include_str!("../templates/common/format.db"));
+const FMF: (&str, &str) = ("@name@.fmf", include_str!("../templates/common/format.fmf"));
 
 const C: Files = &[
+    DB,
+    FMF,
     ("@name@.c", include_str!("../templates/c/plugin.c")),
     ("Makefile", concat!(include_str!("../templates/c/build.mk"), include_str!("../templates/common/use.mk"))),
     ("README.md", concat!(include_str!("../templates/common/start.md"), include_str!("../templates/c/files.md"))),
@@ -26,6 +26,8 @@ const C: Files = &[
 ];
 
 const RUST: Files = &[
+    DB,
+    FMF,
     ("Cargo.toml", include_str!("../templates/rust/manifest.toml")),
     ("src/lib.rs", include_str!("../templates/rust/src/lib.rs")),
     ("src/read.rs", include_str!("../templates/rust/src/read.rs")),
@@ -36,6 +38,17 @@ const RUST: Files = &[
     (".gitignore", "*.so\n*.dylib\n/target\n"),
 ];
 
+const PYTHON: Files = &[
+    DB,
+    (
+        "@name@.fmf",
+        concat!(include_str!("../templates/python/start.fmf"), include_str!("../templates/common/format.fmf")),
+    ),
+    ("@identifier@.py", include_str!("../templates/python/plugin.py")),
+    ("README.md", include_str!("../templates/python/start.md")),
+    (".gitignore", "__pycache__\n"),
+];
+
 const HEADER: Files = &[("geoferry_plugin.h", include_str!("../../../plugin-api/include/geoferry_plugin.h"))];
 const SDK: Files = include!(concat!(env!("OUT_DIR"), "/sdk_files.rs"));
 
@@ -43,6 +56,7 @@ const SDK: Files = include!(concat!(env!("OUT_DIR"), "/sdk_files.rs"));
 pub enum Language {
     C,
     Rust,
+    Python,
 }
 
 /// Makes the folder `name` in `parent`, whole or not at all.
@@ -83,7 +97,11 @@ fn fill(folder: &Path, name: &str, language: Language) -> io::Result<()> {
         let path = folder.join(path);
         fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(path, text))
     };
-    let (templates, interface) = if language == Language::C { (C, HEADER) } else { (RUST, SDK) };
-    COMMON.iter().chain(templates).try_for_each(|(path, text)| write(&named(path), &named(text)))?;
+    let (templates, interface) = match language {
+        Language::C => (C, HEADER),
+        Language::Rust => (RUST, SDK),
+        Language::Python => (PYTHON, &[][..]),
+    };
+    templates.iter().try_for_each(|(path, text)| write(&named(path), &named(text)))?;
     interface.iter().try_for_each(|(path, text)| write(path, text))
 }

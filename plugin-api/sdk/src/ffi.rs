@@ -1,4 +1,4 @@
-//! The C side of the SDK. Only [`export_format!`](crate::export_format) and the Python bridge use it from outside.
+//! The C side of the SDK. Only [`export_format!`](crate::export_format) uses it from outside.
 #![allow(unsafe_code)]
 
 pub(crate) mod context;
@@ -8,8 +8,6 @@ pub(crate) mod mapping_file;
 mod reader;
 mod writer;
 
-pub use context::copied;
-pub use feature::copy_feature;
 pub use geoferry_abi as abi;
 pub use reader::create_reader;
 pub use writer::create_writer;

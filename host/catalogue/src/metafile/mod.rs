@@ -1,5 +1,6 @@
 //! The `.fmf` file: a format's settings, type maps and naming rules.
 
+mod def_line;
 mod geometry_map;
 mod gui;
 mod name_rules;
@@ -23,10 +24,15 @@ pub struct Metafile {
     pub geometry_map: GeometryMap,
     /// Limits on the names of attributes and feature types.
     pub name_rules: NameRules,
+    /// `GEOMETRY_TYPE_FIELD`: the attribute that holds the format's own name for a feature's geometry.
+    pub geometry_type_field: Option<String>,
+    /// The names and values that FME puts on a writer's DEF lines beside the attributes.
+    pub def_line_options: Vec<(String, String)>,
     pub(crate) aliases: Vec<String>,
     /// In upper case.
     pub(crate) format_type: Option<String>,
     pub(crate) dynamic_library: Option<String>,
+    pub(crate) plugin_name: Option<String>,
     reader_settings: Vec<Setting>,
     writer_settings: Vec<Setting>,
     reader_pairs: Vec<ReaderPair>,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::gui::SettingsBlock;
-use super::{Metafile, ReaderPair};
+use super::{Metafile, ReaderPair, def_line};
 use crate::syntax::{Macros, decode, first_word, logical_lines, unquote, words};
 use crate::{Direction, Problem, text};
 
@@ -100,6 +100,9 @@ impl Parser {
     fn file_to_include(&mut self, from: &Path, operands: &str) -> Result<Option<PathBuf>, String> {
         let is_tcl = operands.starts_with('[');
         if is_tcl {
+            if let Some((directive, operands)) = def_line::printed_for_writers(operands) {
+                self.apply(&directive, operands)?;
+            }
             return Ok(None);
         }
         let name = unquote(&self.macros.expand(operands)?);
@@ -150,6 +153,11 @@ impl Parser {
                 return Err(format!("'{first}' must be the base name of a library in the format's own folder"));
             }
             ("DYNAMIC_LIBRARY", _) => metafile.dynamic_library = Some(first),
+            ("PLUGIN_NAME", _) if !first.is_empty() => metafile.plugin_name = Some(first),
+            ("GEOMETRY_TYPE_FIELD", _) if !first.is_empty() => metafile.geometry_type_field = Some(first),
+            (def_line::TEMPLATE | def_line::PARAMETERS, _) => {
+                metafile.def_line_options.extend(def_line::options(directive, operands));
+            }
             ("ATTR_TYPE_MAP", _) => metafile.type_map.extend(words(operands))?,
             ("GEOM_MAP", _) if rest.is_empty() => return Err(format!("'{first}' has no fme_ geometry after it")),
             ("GEOM_MAP", _) => metafile.geometry_map.pairs.push((first, first_word(rest).0)),

@@ -98,7 +98,6 @@ fn an_unusable_format_is_listed_with_its_reason() {
         assert_eq!(catalogue.problems().len(), 1);
     }
     for (fmf, cause) in [
-        ("FORMAT_TYPE python", "FORMAT_TYPE PYTHON"),
         ("FORMAT_TYPE JAVA", "FORMAT_TYPE JAVA"),
         ("DYNAMIC_LIBRARY core", "looked for core.DLL,"),
         ("DYNAMIC_LIBRARY ../track", "own folder"),

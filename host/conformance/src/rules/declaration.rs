@@ -14,6 +14,31 @@ pub(super) fn entry_points(bench: &Bench) -> Outcome {
         return Ok(());
     }
     let db = name_of(&format.db_file);
+    if format.dataset_type == DatasetType::File && format.extensions.is_empty() {
+        journal.note(&format!("the FILTER in {db} names no extension, so users will need --from and --to"));
+    }
+    // Whether a module has a create function shows when that is called.
+    let [reads, writes] =
+        if format.python_module.is_some() { [format.reads, format.writes] } else { exports(bench, &db)? };
+
+    journal.doing("making an object to see its methods");
+    let (session, nowhere) = (bench.session()?, bench.new_folder()?.join("unopened"));
+    if reads {
+        let dataset = bench.source(&nowhere);
+        let mapping = MappingFile::for_reader(&dataset, &[], None);
+        keep(PluginReader::create(Services::new(&session, &dataset, mapping))?);
+    }
+    if writes {
+        let dataset = bench.destination(&nowhere);
+        let services = Services::new(&session, &dataset, MappingFile::for_writer(&dataset));
+        keep(PluginWriter::create(services.with_target(Target::default()))?);
+    }
+    Ok(())
+}
+
+/// Whether the reader, and the writer, are both declared and exported.
+fn exports(bench: &Bench, db: &str) -> Outcome<[bool; 2]> {
+    let (format, journal) = (bench.format(), bench.journal);
     let (reader, writer) = (check_library(format, Direction::Read), check_library(format, Direction::Write));
     let (declared, other) = if format.reads { (&reader, &writer) } else { (&writer, &reader) };
     if let (Err(error), Err(_)) = (declared, other) {
@@ -33,23 +58,7 @@ pub(super) fn entry_points(bench: &Bench) -> Outcome {
             _ => {}
         }
     }
-    if format.dataset_type == DatasetType::File && format.extensions.is_empty() {
-        journal.note(&format!("the FILTER in {db} names no extension, so users will need --from and --to"));
-    }
-
-    journal.doing("making an object to see its methods");
-    let (session, nowhere) = (bench.session()?, bench.new_folder()?.join("unopened"));
-    if format.reads && sides[0].2.is_ok() {
-        let dataset = bench.source(&nowhere);
-        let mapping = MappingFile::for_reader(&dataset, &[], None);
-        keep(PluginReader::create(Services::new(&session, &dataset, mapping))?);
-    }
-    if format.writes && sides[1].2.is_ok() {
-        let dataset = bench.destination(&nowhere);
-        let services = Services::new(&session, &dataset, MappingFile::for_writer(&dataset));
-        keep(PluginWriter::create(services.with_target(Target::default()))?);
-    }
-    Ok(())
+    Ok(sides.map(|(_, is_declared, found)| is_declared && found.is_ok()))
 }
 
 /// Destroying an unopened object has a rule, and advice, of its own. Forgetting it would look like the plugin's leak.

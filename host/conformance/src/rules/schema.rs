@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use geoferry_abi::GF_SUPPORT_FINAL_SCHEMA;
+use geoferry_catalogue::Format;
 use geoferry_data::{ColumnBuilder, Feature, Layer, Result, Table};
-use geoferry_formats::read_schema;
+use geoferry_formats::{fme_habits, read_schema};
 
 use crate::bench::{Bench, Outcome, name_of, skipped};
 use crate::reading::{Piece, Reading};
@@ -46,7 +47,7 @@ fn check_sample(bench: &Bench, sample: &Path) -> Outcome {
         let mismatch = match (layers.iter().find(|layer| layer.name == *feature_type), piece) {
             (None, _) => Some("is in the data and not in the schema".to_owned()),
             (Some(layer), Piece::Table(table)) => table_mismatch(layer, table.layer(), is_final),
-            (Some(layer), Piece::Feature(feature)) => feature_mismatch(layer, feature)?,
+            (Some(layer), Piece::Feature(feature)) => feature_mismatch(layer, feature, bench.format())?,
         };
         if let Some(mismatch) = mismatch {
             fail(format!("layer \"{feature_type}\" {mismatch}"), FIX);
@@ -91,11 +92,17 @@ fn table_mismatch(declared: &Layer, found: &Layer, is_final: bool) -> Option<Str
     crs_mismatch(declared, found.crs())
 }
 
-fn feature_mismatch(declared: &Layer, feature: &Feature) -> Result<Option<String>> {
+fn feature_mismatch(declared: &Layer, feature: &Feature, format: &Format) -> Result<Option<String>> {
     for (name, value) in feature.attributes() {
         let Some(attribute) = declared.index_of(name).map(|index| &declared.attributes[index]) else {
+            // FME's schemas leave out lists, and attributes that are the format's and not the user's.
+            if fme_habits::apply_to(format) {
+                continue;
+            }
             return Ok(Some(format!("has the attribute \"{name}\" in the data and not in the schema")));
         };
+        let meant = fme_habits::apply_to(format).then(|| fme_habits::meaning(value, attribute)).flatten();
+        let value = meant.as_ref().unwrap_or(value);
         if ColumnBuilder::new(attribute, 1)?.push(value).is_err() && !fits_loosely(attribute, value) {
             let declared = attribute.type_name();
             return Ok(Some(format!(

@@ -6,11 +6,11 @@ use arrow_buffer::BooleanBuffer;
 use arrow_schema::DataType;
 use geoferry_data::{Attribute, Cells, Column, ColumnBuilder, Layer, Result, Table, Value};
 use geoferry_formats::Session;
+use geoferry_formats::fit::exactly_as;
 use geoferry_geometry::GeometryType;
 
 use crate::columns::{find_column, unused_columns};
 use crate::layers::listed;
-use crate::steps::exactly_as;
 
 #[derive(Clone, Debug)]
 pub struct Correlation {

@@ -1,15 +1,13 @@
 //! Gives a feature type the attributes of its DEF line.
 
-mod fit;
-
 use std::sync::Arc;
 
 use arrow_schema::DataType;
 use geoferry_data::{Attribute, Cells, Column, ColumnBuilder, Encoding, Layer, Result, Table, Value};
 use geoferry_expr::as_text;
+use geoferry_formats::fit::{self, exactly_as};
 use geoferry_formats::{Loss, Session};
 
-pub(crate) use self::fit::exactly_as;
 use super::{Losses, Step};
 use crate::columns::{find_column, unused_columns};
 use crate::layers::listed;

@@ -101,7 +101,7 @@ unsafe extern "C" fn log(host: *const GfHost, level: GfLogLevel, message: *const
 unsafe extern "C" fn setting(host: *const GfHost, name: *const c_char) -> *const c_char {
     // SAFETY: the module's promise.
     let (instance, name) = unsafe { (instance(host), text(name)) };
-    instance.services.dataset.setting(&name).map_or(null(), |value| instance.keep(value))
+    instance.services.setting(&name).map_or(null(), |value| instance.keep(&value))
 }
 
 unsafe extern "C" fn thread_count(host: *const GfHost) -> usize {

@@ -1,6 +1,7 @@
 //! Loads a format's library on first use, and refuses in words one that is not a plugin of ours.
 
 use std::collections::BTreeMap;
+use std::env::consts::DLL_EXTENSION;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -20,26 +21,41 @@ struct EntryPoints {
     create_writer: Option<GfCreateWriter>,
 }
 
-/// Loads the format's library, and fails if it cannot serve in this direction.
+/// Loads the format's own library, and fails if it cannot serve in this direction. A format in Python has none.
 pub fn check_library(format: &Format, direction: Direction) -> Result<()> {
     match direction {
-        Direction::Read => create_reader(format).map(drop),
-        Direction::Write => create_writer(format).map(drop),
+        Direction::Read => create_reader(format, None).map(drop),
+        Direction::Write => create_writer(format, None).map(drop),
     }
 }
 
-pub(super) fn create_reader(format: &Format) -> Result<GfCreateReader> {
-    entry_point(format, "FME_createReader", |found| found.create_reader)
+pub(super) fn create_reader(format: &Format, home: Option<&Path>) -> Result<GfCreateReader> {
+    entry_point(format, home, "FME_createReader", |found| found.create_reader)
 }
 
-pub(super) fn create_writer(format: &Format) -> Result<GfCreateWriter> {
-    entry_point(format, "FME_createWriter", |found| found.create_writer)
+pub(super) fn create_writer(format: &Format, home: Option<&Path>) -> Result<GfCreateWriter> {
+    entry_point(format, home, "FME_createWriter", |found| found.create_writer)
 }
 
-fn entry_point<T>(format: &Format, symbol: &str, pick: impl FnOnce(EntryPoints) -> Option<T>) -> Result<T> {
+/// The bridge among the stock formats stands in for every format in Python.
+fn library_of(format: &Format, home: Option<&Path>) -> Result<PathBuf, String> {
+    if format.python_module.is_none() {
+        return format.library().map(Path::to_owned).map_err(ToString::to_string);
+    }
+    let home = home.ok_or("the folder of the geoferry program is not known")?;
+    Ok(home.join("formats").join("python").with_extension(DLL_EXTENSION))
+}
+
+fn entry_point<T>(
+    format: &Format,
+    home: Option<&Path>,
+    symbol: &str,
+    pick: impl FnOnce(EntryPoints) -> Option<T>,
+) -> Result<T> {
     static LOADED: Mutex<BTreeMap<PathBuf, EntryPoints>> = Mutex::new(BTreeMap::new());
     let name = &format.name;
-    let path = format.library().map_err(|problem| Error::unsupported(format!("{name} cannot be used: {problem}")))?;
+    let path =
+        &library_of(format, home).map_err(|cause| Error::unsupported(format!("{name} cannot be used: {cause}")))?;
     let refused = |cause: String| Error::unsupported(format!("{name} cannot be used: {cause}")).in_file(path);
     let mut loaded = locked(&LOADED);
     let found = match loaded.get(path) {

@@ -34,7 +34,7 @@ unsafe impl Send for PluginReader {}
 
 impl PluginReader {
     pub fn create(services: Services) -> Result<Self> {
-        let create = library::create_reader(&services.dataset.format)?;
+        let create = library::create_reader(&services.dataset.format, services.session.home())?;
         let instance = Instance::new(services);
         let (type_name, keyword) = instance.names();
         let mut made = GfReader { state: std::ptr::null_mut(), methods: std::ptr::null() };

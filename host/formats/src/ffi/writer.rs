@@ -10,8 +10,8 @@ use geoferry_data::{Feature, Layer, Result};
 use super::feature::LentFeature;
 use super::instance::Instance;
 use super::{library, watch};
-use crate::RowOrigin;
 use crate::services::Services;
+use crate::{RowOrigin, fme_habits};
 
 /// The methods that take no argument.
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ unsafe impl Send for PluginWriter {}
 
 impl PluginWriter {
     pub fn create(services: Services) -> Result<Self> {
-        let create = library::create_writer(&services.dataset.format)?;
+        let create = library::create_writer(&services.dataset.format, services.session.home())?;
         let instance = Instance::new(services);
         let (type_name, keyword) = instance.names();
         let mut made = GfWriter { state: std::ptr::null_mut(), methods: std::ptr::null() };
@@ -112,7 +112,7 @@ impl PluginWriter {
 
     pub fn add_def_line(&mut self, line: &[String]) -> Result<()> {
         let Some(add) = self.methods().add_mapping_file_def_line else { return Ok(()) };
-        let line = HeldStrings::new(line);
+        let line = HeldStrings::new(fme_habits::with_options(line, &self.services().dataset.format));
         // SAFETY: the state is this writer's, and the line outlives the call.
         self.instance.demand("add_mapping_file_def_line", || unsafe { add(self.state, line.as_c()) })
     }
@@ -124,7 +124,10 @@ impl PluginWriter {
     /// Writes what `fill` makes of an empty feature, whose memory serves every call.
     pub fn write_filled(&mut self, layer: &Arc<Layer>, fill: impl FnOnce(&mut Feature)) -> Result<()> {
         let write = self.methods().write.ok_or_else(|| self.instance.fault("the writer has no write"))?;
-        self.lent.load(layer, fill);
+        self.lent.load(layer, |feature| {
+            fill(feature);
+            fme_habits::mark_geometry(feature, &self.instance.services.dataset.format);
+        });
         // SAFETY: the state is this writer's, and the feature is lent for the call.
         self.instance.demand("write", || self.lent.lend(|lent| unsafe { write(self.state, lent) }))
     }

@@ -85,6 +85,8 @@ impl Child {
         let setup = Setup {
             format: format.name.clone(),
             db_file: format.db_file.clone().into(),
+            program: program.into(),
+            python: session.python().map(Into::into),
             threads: session.thread_count(),
             loss_policy: options.loss_policy,
             scratch_root: scratch_root.as_ref().map(|root| root.path().into()),

@@ -17,6 +17,8 @@ pub(super) type ObjectId = u64;
 pub(super) struct Setup {
     pub format: String,
     pub db_file: OsString,
+    pub program: OsString,
+    pub python: Option<OsString>,
     pub threads: usize,
     pub loss_policy: LossPolicy,
     /// Holds the child's scratch folders, so that whichever process lives longer can remove them.

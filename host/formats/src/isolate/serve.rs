@@ -30,10 +30,11 @@ pub fn serve_as_child(parent_version: &str) -> Result<()> {
     let streams = ffi::connect_to_parent().map_err(|_| Error::usage("only --isolate can start this command"))?;
     ffi::keep_freed_memory();
     let (sender, mut receiver) = streams.into_channel();
-    let (Setup { format, db_file, threads, loss_policy, scratch_root }, _) = receiver.receive()?;
+    let (Setup { format, db_file, program, python, threads, loss_policy, scratch_root }, _) = receiver.receive()?;
     let scratch_root = scratch_root.map(PathBuf::from);
     let outbox = Arc::new(Outbox::default());
-    let options = SessionOptions { threads: Some(threads), loss_policy, ..SessionOptions::default() };
+    let (program, python) = (Some(program.into()), python.map(PathBuf::from));
+    let options = SessionOptions { threads: Some(threads), loss_policy, program, python, ..SessionOptions::default() };
     let session = Session::in_child(options, outbox.clone(), scratch_root.clone())?;
 
     let reporter = Arc::new(Reporter { sender: Mutex::new(sender), outbox });

@@ -22,14 +22,15 @@ pub(super) struct Heritage {
     cancel: Arc<AtomicBool>,
     plugin_timeout: Option<Duration>,
     program: Option<PathBuf>,
+    python: Option<PathBuf>,
     depth: usize,
 }
 
 impl Heritage {
     pub fn of(options: &SessionOptions) -> Self {
         let SessionOptions { threads, memory_limit, plugin_timeout, .. } = *options;
-        let (cancel, program) = (options.cancel.clone(), options.program.clone());
-        Self { threads, memory_limit, cancel, plugin_timeout, program, depth: 0 }
+        let (cancel, program, python) = (options.cancel.clone(), options.program.clone(), options.python.clone());
+        Self { threads, memory_limit, cancel, plugin_timeout, program, python, depth: 0 }
     }
 }
 
@@ -39,7 +40,7 @@ impl Job {
         let (catalogue, outer) = (self.catalogue.clone(), self.session.clone());
         let heritage = Heritage { depth: self.heritage.depth + 1, ..self.heritage.clone() };
         Box::new(move |path: &Path, parameters: &[(String, String)]| -> Result<()> {
-            let Heritage { threads, memory_limit, cancel, plugin_timeout, program, depth } = heritage.clone();
+            let Heritage { threads, memory_limit, cancel, plugin_timeout, program, python, depth } = heritage.clone();
             if depth > DEEPEST {
                 return Err(Error::usage(format!("jobs run each other more than {DEEPEST} deep")).in_file(path));
             }
@@ -53,6 +54,7 @@ impl Job {
                 on_progress: None,
                 plugin_timeout,
                 program,
+                python,
             };
             let job = Job { catalogue: catalogue.clone(), session: Session::new(options)?, heritage: heritage.clone() };
             let outcome = job.run(&file);

@@ -69,8 +69,7 @@ impl Drop for RetainedOrigin {
 
 /// # Safety
 /// `text` is NULL or ends in NUL.
-#[doc(hidden)]
-pub unsafe fn copied(text: *const c_char) -> Option<String> {
+pub(super) unsafe fn copied(text: *const c_char) -> Option<String> {
     // SAFETY: the caller's promise is handed on, and the string is copied at once.
     unsafe { text_from_c(text) }.ok().flatten().map(str::to_owned)
 }
@@ -78,8 +77,7 @@ pub unsafe fn copied(text: *const c_char) -> Option<String> {
 impl Context {
     /// # Safety
     /// The arguments are those that the host gave to a create function.
-    #[doc(hidden)]
-    pub unsafe fn new(
+    pub(super) unsafe fn new(
         host: *const GfHost,
         type_name: *const c_char,
         keyword: *const c_char,
@@ -243,8 +241,7 @@ impl Context {
         })
     }
 
-    #[doc(hidden)]
-    pub fn target(&self, dataset: String, parameters: Vec<String>) -> Result<Target> {
+    pub(super) fn target(&self, dataset: String, parameters: Vec<String>) -> Result<Target> {
         // SAFETY: the result is NULL or lasts as long as the host object.
         let target =
             unsafe { (self.host().target)(self.0.host).as_ref() }.ok_or(Error::bug("a writer has no target"))?;
@@ -271,8 +268,7 @@ impl Context {
     }
 
     /// Runs one method for the host, turning an error or a panic into a recorded failure.
-    #[doc(hidden)]
-    pub fn answer(&self, method: impl FnOnce() -> Result<GfStatus>) -> GfStatus {
+    pub(super) fn answer(&self, method: impl FnOnce() -> Result<GfStatus>) -> GfStatus {
         let outcome = catch_unwind(AssertUnwindSafe(method)).unwrap_or_else(|panic| Err(Error::from_panic(&*panic)));
         outcome.unwrap_or_else(|error| {
             let held = HeldError::new(&error);

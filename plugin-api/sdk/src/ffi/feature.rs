@@ -8,8 +8,7 @@ use crate::{Feature, Result};
 
 /// # Safety
 /// `lent` is a feature that the host has lent for the current call.
-#[doc(hidden)]
-pub unsafe fn copy_feature(lent: *const GfFeature) -> Result<Feature> {
+pub(super) unsafe fn copy_feature(lent: *const GfFeature) -> Result<Feature> {
     // SAFETY: the feature is valid during the call, and what its getters return is copied before it changes.
     unsafe {
         let object = &*lent;

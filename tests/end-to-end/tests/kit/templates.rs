@@ -19,7 +19,7 @@ fn new_plugin(name: &str, language: &str) -> Scratch {
     // Another process copies it: a file that this one had open for writing could be busy when it is run.
     Run::of(Command::new("cp").arg(dist().join("geoferry")).arg(scratch.path("geoferry"))).succeeds();
     let mut lone = scratch.command_for(scratch.path("geoferry"));
-    Run::of(lone.args(["plugin", "new", name, "--lang", language])).succeeds().says(&format!("make -C {name}"));
+    Run::of(lone.args(["plugin", "new", name, "--lang", language])).succeeds().says(&format!("plugin check {name}"));
     scratch
 }
 
@@ -58,6 +58,11 @@ fn the_c_template_builds_passes_and_installs() {
 }
 
 #[test]
+fn the_python_template_passes() {
+    passes_and_loses_nothing(&new_plugin("my-pins", "python"), "my-pins");
+}
+
+#[test]
 fn the_rust_template_passes() {
     let scratch = new_plugin("pins", "rust");
     let deps = std::env::current_exe().unwrap();
@@ -89,13 +94,12 @@ fn the_rust_template_builds_on_its_own() {
 }
 
 #[test]
-fn bad_names_existing_folders_and_python_are_refused() {
+fn bad_names_and_existing_folders_are_refused() {
     let scratch = Scratch::new();
     let new = |name: &str, language: &str| scratch.geoferry(&["plugin", "new", "--lang", language, "--", name]);
     for name in ["", "a b", "../up", "a/b", "9lives", "-x", "a|b", "a.b", "é", &"x".repeat(41)] {
         new(name, "c").exits(2).says("cannot name a plugin");
     }
-    new("snake", "python").fails().says("Python are not supported");
     scratch.write("taken/mine.txt", "mine");
     new("taken", "c").fails().says("exists already");
     assert_eq!(scratch.files(), ["taken/mine.txt"]);

@@ -3,12 +3,12 @@
 use arrow_schema::{DataType, TimeUnit};
 use geoferry_data::{Attribute, Date, DateTime, Encoding, Time, Value, ValueKind, number};
 
-pub(super) fn is_timestamp(attribute: &Attribute) -> bool {
+pub fn is_timestamp(attribute: &Attribute) -> bool {
     matches!(attribute.data_type, DataType::Timestamp(..))
 }
 
 /// The type of timestamp that holds whatever a column of this attribute may mean.
-pub(super) fn timestamp_type_for(source: &Attribute) -> (DataType, Encoding) {
+pub fn timestamp_type_for(source: &Attribute) -> (DataType, Encoding) {
     let attribute = match source.data_type {
         DataType::Timestamp(..) => source.clone(),
         DataType::Date32 => Attribute::new("", DataType::Timestamp(TimeUnit::Microsecond, None)),
@@ -17,7 +17,7 @@ pub(super) fn timestamp_type_for(source: &Attribute) -> (DataType, Encoding) {
     (attribute.data_type, attribute.encoding)
 }
 
-pub(super) fn described(attribute: &Attribute) -> String {
+pub fn described(attribute: &Attribute) -> String {
     match (attribute.width, attribute.precision) {
         (Some(width), Some(decimals)) => format!("a number {width} wide with {decimals} decimals"),
         (Some(width), None) => format!("{} of at most {width}", attribute.type_name()),
@@ -26,7 +26,7 @@ pub(super) fn described(attribute: &Attribute) -> String {
 }
 
 /// The value in a form that a column of the attribute may take, if that changes nothing. The column checks its range.
-pub(crate) fn exactly_as<'a>(value: &Value<'a>, attribute: &Attribute) -> Option<Value<'a>> {
+pub fn exactly_as<'a>(value: &Value<'a>, attribute: &Attribute) -> Option<Value<'a>> {
     let converted = converted(value, attribute)?;
     let is_within = match (&converted, attribute.width) {
         (Value::Missing | Value::Null, _) | (_, None) => true,
@@ -38,7 +38,7 @@ pub(crate) fn exactly_as<'a>(value: &Value<'a>, attribute: &Attribute) -> Option
 }
 
 /// What is written instead, once the user has accepted the change. `None` is null.
-pub(super) fn nearest<'a>(value: &Value<'a>, attribute: &Attribute) -> Option<Value<'a>> {
+pub fn nearest<'a>(value: &Value<'a>, attribute: &Attribute) -> Option<Value<'a>> {
     let width = attribute.width.map_or(usize::MAX, |width| width as usize);
     let real = || value.to_string().trim().parse::<f64>().ok();
     match (&attribute.data_type, converted(value, attribute)) {
