@@ -18,7 +18,7 @@ use crate::gap::Finding;
 use crate::library::{self, Library, SHARED_FOLDERS};
 use crate::parameters::Published;
 use crate::scope::{entry, plain_setting, table};
-use crate::{header, options};
+use crate::{header, options, scripts};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -33,6 +33,8 @@ pub struct Request<'a> {
     /// A `.fmw`, `.fmwt` or `.fmx` file.
     pub path: &'a Path,
     pub given: &'a [(String, String)],
+    /// What the scripts of parameters have returned. A node that needs another such value is left unknown.
+    pub scripted: &'a [(String, String)],
     pub purpose: Purpose,
     /// Finds one of our types of transformer.
     pub spec_of: fn(&str) -> Option<&'static Spec>,
@@ -84,12 +86,13 @@ impl Source {
 }
 
 /// Fails only if the file cannot be read as a whole.
-pub fn import(Request { path, given, purpose, spec_of }: Request<'_>) -> Result<Imported> {
+pub fn import(request: Request<'_>) -> Result<Imported> {
+    let Request { path, given, purpose, spec_of, .. } = request;
     let Source { file, bytes, packed, template } = Source::read(path)?;
     let section = Rc::new(header::sections(&bytes, &file)?.swap_remove(0));
     let (root, is_transformer) = (&section.root, section.is_transformer());
     let (shared, given): (Vec<_>, Vec<_>) = given.iter().cloned().partition(|(name, _)| name == SHARED_FOLDERS);
-    let mut published = Published::of(root, &file, &given, purpose == Purpose::Check);
+    let mut published = Published::of(root, &file, &Request { given: &given, ..request });
     let importer = Importer {
         spec_of,
         library: Library::new(path.parent().unwrap_or(path), shared.last().map(|(_, list)| list.as_str()), packed),
@@ -122,6 +125,9 @@ pub fn import(Request { path, given, purpose, spec_of }: Request<'_>) -> Result<
         }
     }
     customs.sort_by(|one, other| one.key.cmp(&other.key));
+
+    gaps.extend(published.note_those_that_scripts_read(entries.iter().chain(&nodes).chain(&customs)));
+    gaps.retain(|own| own.gap.piece != scripts::AWAITED || purpose == Purpose::Print);
 
     let unless_empty = |key, own: Vec<_>| (!own.is_empty()).then(|| entry(key, table(own, &root.place)));
     entries.extend(unless_empty("parameters", published.declarations()));

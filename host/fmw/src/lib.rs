@@ -17,6 +17,7 @@ mod options;
 mod parameters;
 pub mod predefined;
 mod scope;
+mod scripts;
 mod translator;
 mod translators;
 mod values;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::element::Element;
 use crate::gap::Gap;
 use crate::header::Section;
-use crate::{values, words};
+use crate::{scripts, values, words};
 
 /// They concern the editor, the log, the speed or a server, or only matter beside something that is a gap.
 const EDITOR_ONLY: &str = "\
@@ -35,7 +35,7 @@ const SWITCHED_OFF: &[&str] = &["", "no", "none", "false", "0"];
 pub(crate) fn gaps(root: &Element) -> impl Iterator<Item = Gap> {
     let matter =
         root.attributes.iter().filter(move |(name, _)| name != "FME_STROKE_MAX_DEVIATION" || may_have_arcs(root));
-    matter.filter_map(|(name, value)| gap(name, value))
+    matter.filter_map(|(name, value)| gap(root, name, value))
 }
 
 fn may_have_arcs(root: &Element) -> bool {
@@ -45,19 +45,21 @@ fn may_have_arcs(root: &Element) -> bool {
         || root.listed("TRANSFORMERS", "TRANSFORMER").any(makes_arcs)
 }
 
-fn gap(name: &str, value: &str) -> Option<Gap> {
+fn gap(root: &Element, name: &str, value: &str) -> Option<Gap> {
     let is_harmless = SWITCHED_OFF.iter().any(|off| value.eq_ignore_ascii_case(off))
         || TRANSLATED.contains(&name)
         || EDITOR_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         || EDITOR_ONLY.split(' ').any(|own| own == name);
-    let script = |piece: &str| {
-        let is_code = |line: &str| !line.trim().is_empty() && !line.trim().starts_with('#');
-        words::decode(value).lines().any(is_code).then(|| Gap::new(piece))
-    };
+    let script = |piece: &str| scripts::has_code(value).then(|| Gap::new(piece));
     match (name, value) {
         _ if is_harmless => None,
         ("FME_GEOMETRY_HANDLING", "Enhanced") | ("FME_REPROJECTION_ENGINE", "FME" | "PROJ") => None,
-        ("BEGIN_PYTHON" | "END_PYTHON", _) => script("a start-up or shut-down script in Python"),
+        ("BEGIN_PYTHON" | "END_PYTHON", _) if root.name == "WORKSPACE" => {
+            let which = if name == "BEGIN_PYTHON" { "the start-up script" } else { "the shut-down script" };
+            let Gap { piece, detail } = scripts::source(value).err()?;
+            Some(Gap::new(piece).with([which, &detail].join(", ").trim_end_matches(", ")))
+        }
+        ("BEGIN_PYTHON" | "END_PYTHON", _) => script("a start-up or shut-down script in a custom transformer"),
         ("BEGIN_TCL" | "END_TCL", _) => script("a start-up or shut-down script in Tcl"),
         ("DESTINATION" | "REDIRECT_TERMINATORS", _) => Some(Gap::new("output that is redirected").with(value)),
         _ => Some(Gap::new(format!("the workspace's setting {name}")).with(words::decode(value))),
@@ -67,6 +69,7 @@ fn gap(name: &str, value: &str) -> Option<Gap> {
 /// The top-level keys of our workspace.
 pub(crate) fn of_workspace(Section { root, body }: &Section) -> Value {
     let text = |name: &str| Some(values::text(root.get(name))).filter(|text| !text.is_empty());
+    let script = |name: &str| text(name).filter(|_| scripts::has_code(root.get(name)));
     let appends = body.lines().any(|line| line.starts_with("LOG_APPEND") && line.trim_end().ends_with("YES"));
     json!({
         "title": Some(root.get("TITLE").replace("$(", "$$(")).filter(|title| !title.is_empty()),
@@ -74,5 +77,7 @@ pub(crate) fn of_workspace(Section { root, body }: &Section) -> Value {
         "windows_paths": true,
         "log_file": text("LOG_FILE"),
         "log_append": appends.then_some(true),
+        "startup_script": script("BEGIN_PYTHON"),
+        "shutdown_script": script("END_PYTHON"),
     })
 }

@@ -95,10 +95,15 @@ impl Parameter {
         encoded + &literal(rest)
     }
 
+    fn is_python(&self) -> bool {
+        self.kind.ends_with("PYTHON_PARM")
+    }
+
+    /// Only the workspace's own can be in Python.
     pub fn script(&self) -> Option<Gap> {
-        let language =
-            [("PYTHON_PARM", "Python"), ("TCL_PARM", "Tcl")].into_iter().find(|(end, _)| self.kind.ends_with(end));
-        language.map(|(_, language)| Gap::new(format!("a scripted parameter in {language}")).with(&self.name))
+        let places = [("PYTHON_PARM", "a custom transformer"), ("TCL_PARM", "Tcl")];
+        let (_, place) = places.into_iter().find(|(end, _)| self.kind.ends_with(end))?;
+        Some(Gap::new(format!("a scripted parameter in {place}")).with(&self.name))
     }
 
     pub fn prompt(&self) -> Option<String> {

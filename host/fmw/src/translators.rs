@@ -6,6 +6,7 @@ mod geometry;
 mod groups;
 mod junction;
 mod lists;
+mod python;
 mod services;
 mod text;
 
@@ -19,6 +20,7 @@ pub fn all() -> impl Iterator<Item = &'static Translator> {
         groups::TRANSLATORS,
         junction::TRANSLATORS,
         lists::TRANSLATORS,
+        python::TRANSLATORS,
         services::TRANSLATORS,
         text::TRANSLATORS,
     ]

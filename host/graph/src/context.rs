@@ -1,5 +1,6 @@
 //! What a job lends its transformers.
 
+use std::any::Any;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -99,6 +100,8 @@ pub struct Environment {
     pub paths: Paths,
     /// Whether nodes may run programs and scripts.
     pub allows_scripts: bool,
+    /// The job's interpreter, of a type that only the transformers for Python know.
+    pub python: Option<Arc<dyn Any + Send + Sync>>,
     pub job_runner: Option<JobRunner>,
     /// For writers that name none.
     pub mode: Mode,
@@ -125,6 +128,7 @@ impl Environment {
             formats,
             paths,
             allows_scripts: false,
+            python: None,
             job_runner: None,
             mode,
             on_rejected: OnRejected::default(),

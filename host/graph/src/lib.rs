@@ -21,7 +21,7 @@ pub use parts::{Divisible, GraphPart, OnParts};
 pub use paths::Paths;
 pub use plan::Plan;
 pub use run::{Outlet, run};
-pub use setting::{Content, Entry, Located, Pairs, Piece, Place, Provenance, Setting, SettingError};
+pub use setting::{Content, Entry, Located, Pairs, Piece, Place, Provenance, Script, Setting, SettingError};
 pub use spec::Spec;
 pub use transformer::{
     Needs, Pace, REJECTED, REJECTION_CODE, REJECTION_MESSAGE, Regularity, State, Stateful, Stateless, Transformer,

@@ -4,6 +4,7 @@ mod deserializer;
 mod error;
 mod located;
 mod pairs;
+mod script;
 mod text;
 
 use std::fmt::Display;
@@ -17,6 +18,7 @@ pub use self::error::SettingError;
 pub use self::located::Located;
 pub(crate) use self::located::{is_relative, is_windows_absolute};
 pub use self::pairs::Pairs;
+pub use self::script::Script;
 pub use self::text::{Piece, Provenance};
 
 /// A position in a workspace, counted from 1.

@@ -2,6 +2,7 @@
 
 mod parts;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -11,6 +12,7 @@ use geoferry_data::{Error, Result};
 use geoferry_engine::{Conversion, Counts, RejectsFile, after_publishing};
 use geoferry_formats::{LossPolicy, Mode, Session};
 use geoferry_graph::{Environment, Graph, Located};
+use geoferry_python_transformers::{Interpreter, Outcome};
 
 pub use self::parts::Division;
 use crate::arguments::ModeName;
@@ -19,7 +21,7 @@ use crate::log_file::{Ending, LogFile};
 use crate::mapping::MappingJob;
 use crate::records::Records;
 use crate::workspace::{Outside, Workspace, as_one, in_workspace_terms};
-use crate::{Job, RunArguments, is_fme_workspace};
+use crate::{Job, RunArguments, is_fme_workspace, scripts};
 
 enum Kind {
     Mapping(MappingJob),
@@ -70,7 +72,7 @@ impl JobFile {
         let records = Records::new(&arguments.records, &arguments.job, started)?;
         let (metadata, delivery_folder) = exchange.map(|own| (own.metadata, own.output_folder)).unzip();
         let given = arguments.macros.clone();
-        let outside = Outside { given, metadata, is_checking: false, passes_over_unknown: arguments.is_inner };
+        let outside = Outside { given, metadata, passes_over_unknown: arguments.is_inner, ..Outside::default() };
         let error = match Kind::load(&arguments, outside) {
             Ok(kind) => return Ok(Self { kind, arguments, delivery_folder, started }),
             Err(error) => error,
@@ -78,7 +80,14 @@ impl JobFile {
         // An earlier run's log must not go on saying that all is well.
         if let Ok(Some(log)) = begin_log(&arguments, None, started) {
             let ((counts, by_feature_type), graph) = (Default::default(), records.graph());
-            drop(log.end(&Ending { outcome: Err(&error), counts, by_feature_type, graph, notices: &[] }));
+            drop(log.end(&Ending {
+                outcome: Err(&error),
+                counts,
+                by_feature_type,
+                graph,
+                notices: &[],
+                messages: &[],
+            }));
         }
         Err(records.write_failure(error, Counts::default(), &[]))
     }
@@ -107,36 +116,76 @@ impl JobFile {
     }
 
     pub(crate) fn run(&self, job: &Job) -> Result<Conversion> {
-        let Job { catalogue, session, .. } = job;
+        let session = &job.session;
         let mut records = Records::new(&self.arguments.records, &self.arguments.job, self.started)?;
-        let log = self.log(session)?;
-        let (outcome, counts, by_feature_type) = match &self.kind {
-            Kind::Mapping(mapping) => match mapping.run(catalogue, session) {
+        let python = Arc::new(Interpreter::new(session, job.cancel_flag()));
+        // The name of the log may be a script's to give.
+        let scripted = self.with_scripted_values(job, &python);
+        let kind = scripted.as_ref().ok().and_then(Option::as_ref).unwrap_or(&self.kind);
+        let log = self.log(kind, session)?;
+        let (outcome, counts, by_feature_type) = match (&scripted, kind) {
+            (Err(error), _) => (Err(error.clone()), Counts::default(), Default::default()),
+            (_, Kind::Mapping(mapping)) => match self.run_mapping(mapping, job, &python, log.as_ref()) {
                 Ok(Conversion { counts, outputs }) => (Ok(outputs), counts, Default::default()),
                 Err(error) => (Err(error), Counts::default(), Default::default()),
             },
-            Kind::Workspace(workspace) => {
+            (_, Kind::Workspace(workspace)) => {
                 for name in &workspace.passed_over {
                     session.warn(&format!("there is no parameter {name}, so its value is not used"), 0);
                 }
-                let environment = Arc::new(self.environment(workspace, job, &records));
-                let outcome = self.run_workspace(workspace, &environment, &mut records, log.as_ref());
+                let environment = Arc::new(self.environment(workspace, job, &records, &python));
+                let outcome = self.run_workspace(workspace, &environment, &python, &mut records, log.as_ref());
                 session.reword_notices(in_workspace_terms);
                 (outcome, Workspace::counts(&environment), environment.totals.by_feature_type())
             }
         };
-        let notices = &session.notices();
+        let (notices, messages) = (&session.notices(), &python.take_messages());
         let conversion = records.write(outcome, counts, notices);
         let outcome = conversion.as_ref().map(|conversion| &conversion.outputs[..]);
-        let ending = Ending { outcome, counts, by_feature_type, graph: records.graph(), notices };
+        let ending = Ending { outcome, counts, by_feature_type, graph: records.graph(), notices, messages };
         let logged = log.map_or(Ok(()), |log| log.end(&ending));
+        // As in FME, the shut-down script finds the results in place and the log complete.
+        let ended = end_scripts(&python, &ending, session);
         let conversion = conversion?;
-        logged.map_err(|error| after_publishing(error, &conversion.outputs)).map(|()| conversion)
+        logged.and(ended).map_err(|error| after_publishing(error, &conversion.outputs)).map(|()| conversion)
+    }
+
+    /// `None` if no parameter has a script. No script runs unless the rest of the workspace is sound and may run too.
+    fn with_scripted_values(&self, job: &Job, python: &Interpreter) -> Result<Option<Kind>> {
+        match &self.kind {
+            Kind::Workspace(workspace) if workspace.waits_for_scripts() => {
+                self.allowed_graph(workspace, &job.catalogue)?;
+                workspace.with_scripted_values(&self.arguments, python).map(Kind::Workspace).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn allowed_graph(&self, workspace: &Workspace, formats: &Catalogue) -> Result<Graph> {
+        let graph = workspace.graph(formats).map_err(|mistakes| as_one(&mistakes))?;
+        let names = [workspace.script_names(), scripts::names_in(&graph)].concat();
+        scripts::check_allowed(&names, self.arguments.allow_scripts).map(|()| graph)
+    }
+
+    fn run_mapping(
+        &self,
+        mapping: &MappingJob,
+        job: &Job,
+        python: &Interpreter,
+        log: Option<&LogFile>,
+    ) -> Result<Conversion> {
+        let own = mapping.scripts()?;
+        if !own.names().is_empty() {
+            mapping.check(&job.catalogue)?;
+            scripts::check_allowed(&own.names(), self.arguments.allow_scripts)?;
+            python.begin(mapping.surroundings(log.map(|log| log.path.clone()))?, own)?;
+        }
+        mapping.run(&job.catalogue, &job.session)
     }
 
     /// A workspace in a read-only folder can still run, so only a log that the user asks for must be written.
-    fn log(&self, session: &Session) -> Result<Option<LogFile>> {
-        let workspace = if let Kind::Workspace(workspace) = &self.kind { Some(workspace) } else { None };
+    fn log(&self, kind: &Kind, session: &Session) -> Result<Option<LogFile>> {
+        let workspace = if let Kind::Workspace(workspace) = kind { Some(workspace) } else { None };
         match begin_log(&self.arguments, workspace, self.started) {
             Err(error) if self.arguments.log_file.is_none() => {
                 session.warn(&format!("there is no log, unless --log-file names another: {error}"), 0);
@@ -146,10 +195,17 @@ impl JobFile {
         }
     }
 
-    fn environment(&self, workspace: &Workspace, job: &Job, records: &Records<'_>) -> Environment {
+    fn environment(
+        &self,
+        workspace: &Workspace,
+        job: &Job,
+        records: &Records<'_>,
+        python: &Arc<Interpreter>,
+    ) -> Environment {
         let paths = self.arguments.paths(&workspace.folder, workspace.windows_paths);
         let mut environment = Environment::new(job.session.clone(), job.catalogue.clone(), paths, self.mode());
         environment.allows_scripts = self.arguments.allow_scripts;
+        environment.python = Some(python.clone());
         environment.job_runner = Some(job.runner(self.arguments.clone()));
         environment.on_rejected = workspace.on_rejected;
         environment.observer = records.observer();
@@ -162,12 +218,12 @@ impl JobFile {
         &self,
         workspace: &Workspace,
         environment: &Arc<Environment>,
+        python: &Interpreter,
         records: &mut Records<'_>,
         log: Option<&LogFile>,
     ) -> Result<Vec<PathBuf>> {
-        let graph = Arc::new(workspace.graph(&environment.formats).map_err(|mistakes| as_one(&mistakes))?);
+        let graph = Arc::new(self.allowed_graph(workspace, &environment.formats)?);
         records.show(&workspace.title, &graph);
-        check_scripts(&graph, environment)?;
         let rejects = self.arguments.rejects.as_deref();
         let rejects_file = rejects.map(|file| {
             let destination = crate::job::rejects_file(&environment.formats, file, self.mode(), &[])?;
@@ -176,7 +232,11 @@ impl JobFile {
         let summary = self.delivery_folder.as_ref().map(|folder| folder.join(SUMMARY));
         let own = [rejects, summary.as_deref(), log.map(|log| log.path.as_path())];
         let apart = Vec::from_iter(records.files().chain(own.into_iter().flatten()));
-        workspace.run(&graph, environment, rejects_file.transpose()?, &apart)
+        let rejects_file = rejects_file.transpose()?;
+        if scripts::has_python(&graph) || !workspace.scripts.names().is_empty() {
+            python.begin(workspace.surroundings(log.map(|log| log.path.clone())), workspace.scripts.clone())?;
+        }
+        workspace.run(&graph, environment, rejects_file, &apart)
     }
 
     fn mode(&self) -> Mode {
@@ -204,13 +264,16 @@ fn begin_log(arguments: &RunArguments, workspace: Option<&Workspace>, started: I
     LogFile::begin(&path, appends, job, &given, secrets, started).map(Some)
 }
 
-/// The nodes of a loop start late, when the job may have done much else.
-fn check_scripts(graph: &Graph, environment: &Environment) -> Result<()> {
-    graph.nodes().iter().try_for_each(|node| match &node.plan.body {
-        Some(body) => check_scripts(body, environment),
-        None if node.plan.type_name == "SystemCaller" => environment
-            .check_scripts_allowed()
-            .map_err(|error| error.reworded(|message| format!("{} (SystemCaller): {message}", node.name))),
-        None => Ok(()),
-    })
+/// A job that has failed keeps its own error, so that of its shut-down script is only a warning.
+fn end_scripts(python: &Interpreter, ending: &Ending<'_>, session: &Session) -> Result<()> {
+    let Ending { outcome, counts, by_feature_type: [read_by_type, written_by_type], .. } = ending;
+    // A run that fails publishes nothing.
+    let (written, written_by_type) =
+        if outcome.is_ok() { (counts.written, written_by_type) } else { (0, const { &BTreeMap::new() }) };
+    let ended =
+        python.end(&Outcome { failure: outcome.err(), read: counts.read, written, read_by_type, written_by_type });
+    if let (Err(_), Err(error)) = (outcome, &ended) {
+        session.warn(&error.to_string(), 0);
+    }
+    ended
 }

@@ -12,6 +12,7 @@ mod records;
 mod reference;
 mod reports;
 mod run_arguments;
+mod scripts;
 mod search;
 mod text_file;
 mod values;

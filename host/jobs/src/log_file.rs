@@ -11,6 +11,7 @@ use geoferry_data::{Error, Result};
 use geoferry_engine::Counts;
 use geoferry_formats::{Notice, path_without_password};
 use geoferry_graph::Graph;
+use geoferry_python_transformers::Message;
 
 const TIME_FORMAT: &str = "%Y-%m-%d %H:%M:%S|";
 const WIDTH: usize = 78;
@@ -23,6 +24,8 @@ pub(crate) struct Ending<'a> {
     pub by_feature_type: [BTreeMap<String, u64>; 2],
     pub graph: &'a Graph,
     pub notices: &'a [Notice],
+    /// What scripts have logged.
+    pub messages: &'a [Message],
 }
 
 pub(crate) struct LogFile {
@@ -64,7 +67,8 @@ impl LogFile {
     }
 
     pub fn end(mut self, ending: &Ending<'_>) -> Result<()> {
-        let Ending { outcome, counts, by_feature_type: [read, written], graph, notices } = ending;
+        let Ending { outcome, counts, by_feature_type: [read, written], graph, notices, messages } = ending;
+        messages.iter().for_each(|message| self.tell(message.level, &message.text));
         for notice in *notices {
             let count = if notice.count == 0 { String::new() } else { format!(" ({})", notice.count) };
             self.tell(if notice.is_warning { "WARN" } else { "INFORM" }, &format!("{}{count}", notice.text));

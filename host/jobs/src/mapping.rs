@@ -6,6 +6,7 @@ mod directives;
 mod parties;
 mod printing;
 mod readers;
+mod scripts;
 mod text;
 mod writers;
 

@@ -24,7 +24,7 @@ pub struct RunArguments {
     #[arg(long = "map-path", value_name = "FROM=TO", value_parser = path_mapping)]
     pub(crate) path_map: Vec<(String, PathBuf)>,
 
-    /// Let the job run programs, as a SystemCaller does
+    /// Let the job run Python scripts and programs
     #[arg(long)]
     pub(crate) allow_scripts: bool,
 

@@ -10,6 +10,7 @@ mod loops;
 mod mistakes;
 mod parameters;
 mod running;
+mod scripts;
 mod survey;
 pub(crate) mod types;
 mod wording;
@@ -22,6 +23,7 @@ use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result};
 use geoferry_fmw::Purpose;
 use geoferry_graph::{Graph, Located, OnRejected, Setting};
+use geoferry_python_transformers::JobScripts;
 
 use self::builder::Builder;
 use self::fme::Translated;
@@ -32,7 +34,17 @@ pub(crate) use self::parameters::Outside;
 use self::parameters::{Home, Parameters};
 pub(crate) use self::wording::in_workspace_terms;
 
-const OPTIONS: &[&str] = &["format", "title", "on_rejected", "allow_loss", "windows_paths", "log_file", "log_append"];
+const OPTIONS: &[&str] = &[
+    "format",
+    "title",
+    "on_rejected",
+    "allow_loss",
+    "windows_paths",
+    "log_file",
+    "log_append",
+    "startup_script",
+    "shutdown_script",
+];
 const TABLES: &[&str] = &["parameters", "readers", "transformers", "writers", "custom"];
 
 /// A workspace that has been read, and whose parameters have their values.
@@ -53,6 +65,7 @@ pub(crate) struct Workspace {
     pub windows_paths: bool,
     pub log_file: Option<Located>,
     pub log_append: bool,
+    pub scripts: JobScripts,
     /// Given names that are no parameters.
     pub passed_over: Vec<String>,
 }
@@ -96,6 +109,10 @@ impl Workspace {
             windows_paths: mistakes.read(own("windows_paths")).unwrap_or_default(),
             log_file: mistakes.read(own("log_file")).filter(|Located(path): &Located| !path.is_empty()),
             log_append: mistakes.read(own("log_append")).unwrap_or_default(),
+            scripts: JobScripts {
+                start_up: mistakes.read(own("startup_script")),
+                shut_down: mistakes.read(own("shutdown_script")),
+            },
             passed_over: parameters.passed_over.clone(),
             urls: OnceLock::new(),
             document,

@@ -1,5 +1,7 @@
 //! Gives a workspace's parameters their values, and declares them in ours.
 
+mod scripted;
+
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
@@ -9,9 +11,10 @@ use serde_json::json;
 use super::{LISTS, Parameter, declared};
 use crate::element::Element;
 use crate::gap::{Finding, Gap};
+use crate::import::{Purpose, Request};
 use crate::macros::{references, replaced, without_a_value};
 use crate::scope::{Binding, Scope, entry, is_expression, plain_setting};
-use crate::{predefined, values, words};
+use crate::{predefined, scripts, values, words};
 
 const MOST_LEVELS: usize = 100;
 
@@ -21,6 +24,8 @@ pub(crate) struct Published {
     pub given: Vec<(String, String)>,
     /// Those in use that have no value of their own. It is complete after [`Published::declarations`].
     pub needed: Vec<String>,
+    /// What the scripts of parameters have returned so far.
+    scripted: Vec<(String, String)>,
     /// Each after those that its default uses.
     settled: Vec<Settled>,
     place: Place,
@@ -37,10 +42,11 @@ struct Settled {
 
 impl Published {
     /// While checking, a parameter that lacks a value gets one, so that no node goes unchecked.
-    pub fn of(root: &Element, file: &Path, given: &[(String, String)], is_checking: bool) -> Self {
+    pub fn of(root: &Element, file: &Path, &Request { given, scripted, purpose, .. }: &Request<'_>) -> Self {
         let (scope, needed, settled) = Default::default();
+        let (place, is_checking) = (root.place.clone(), purpose == Purpose::Check);
         let mut published =
-            Self { scope, given: given.to_vec(), needed, settled, place: root.place.clone(), is_checking };
+            Self { scope, given: given.to_vec(), needed, scripted: scripted.to_vec(), settled, place, is_checking };
         for (name, value) in predefined::values(file) {
             published.scope.define(&name, Binding::Text(words::encode(&value)));
         }
@@ -62,10 +68,10 @@ impl Published {
     fn settle(&mut self, parameter: Parameter, waiting: &mut HashMap<String, Parameter>, within: &mut Vec<String>) {
         let name = parameter.name.clone();
         within.push(name.clone());
-        let used = references(&parameter.default);
+        let used = [references(&parameter.default), scripted::earlier_scripts(&parameter, waiting)].concat();
         // FME Flow's parameters have themselves as their default.
         let is_circular = within.len() > MOST_LEVELS || used.iter().any(|other| within.contains(other));
-        for other in used.iter().filter(|_| !is_circular && parameter.script().is_none()) {
+        for other in used.iter().filter(|_| !is_circular && (parameter.is_python() || parameter.script().is_none())) {
             let is_open = !self.scope.defines(other) && matches!(self.scope.binding(other), Binding::Opaque(_));
             let undeclared = || is_open.then(|| Parameter::undeclared(other, &parameter.place));
             if let Some(other) = waiting.remove(other).or_else(undeclared) {
@@ -73,6 +79,17 @@ impl Published {
             }
         }
         within.pop();
+        if parameter.is_python() {
+            if self.given.iter().all(|(own, _)| *own != name) {
+                return self.settle_script(parameter);
+            }
+            // The value takes the place of the script.
+            return self.settle(
+                Parameter { kind: "TEXT".into(), default: String::new(), ..parameter },
+                waiting,
+                within,
+            );
+        }
 
         // Only FME can decrypt a password, so it is a value that the run must be given, like one without a default.
         let is_hidden = self.is_checking && parameter.default.starts_with("fme_decrypt");
@@ -111,7 +128,11 @@ impl Published {
     /// A scripted parameter runs whether or not it is used.
     pub fn gaps(&self) -> impl Iterator<Item = Finding> {
         let parameters = self.settled.iter().map(|own| &own.parameter);
-        parameters.filter_map(|own| Some(Finding::new(&own.name, &own.place, own.script()?.with(""))))
+        let gap = |own: &Parameter| match own.is_python() {
+            true => scripts::source(&own.default).err(),
+            false => own.script().map(|gap| gap.with("")),
+        };
+        parameters.filter_map(move |own| Some(Finding::new(&own.name, &own.place, gap(own)?)))
     }
 
     /// The entries of `[parameters]`, once all nodes have been translated.
@@ -127,6 +148,11 @@ impl Published {
         let (mut entries, mut left_out) = (Vec::new(), HashSet::new());
         for settled in &self.settled {
             let Settled { parameter: Parameter { name, kind, place, .. }, default, is_given } = settled;
+            if settled.parameter.is_python() {
+                let script = text_of_default(&settled.parameter.default);
+                entries.push(entry(name, plain_setting(&json!({ "script": script }), place)));
+                continue;
+            }
             let (binding, is_used) = (self.scope.binding(name), used.contains(name));
             let is_sound = |default: &&String| {
                 references(default).iter().all(|other| !left_out.contains(other) && self.scope.defines(other))

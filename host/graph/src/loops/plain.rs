@@ -80,6 +80,11 @@ impl State for PlainLoop {
     }
 
     fn finish(self: Box<Self>, out: &mut Outlet<'_>) -> Result<()> {
-        self.run.finish(&mut |exit, table| out.send(exit, table))
+        let Self { body, run, .. } = *self;
+        run.finish(&mut |exit, table| match body.entry_behind(exit) {
+            None => out.send(exit, table),
+            Some(_) if table.rows() == 0 => Ok(()),
+            Some(_) => Err(Error::unsupported("features that a node sends when it ends cannot go round the loop")),
+        })
     }
 }

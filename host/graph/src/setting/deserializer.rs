@@ -5,7 +5,7 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 use serde::forward_to_deserialize_any;
 
 use super::text::{Language, joined};
-use super::{Content, Entry, Place, Setting, SettingError, located};
+use super::{Content, Entry, Place, Setting, SettingError, located, script};
 
 type Result<T> = std::result::Result<T, SettingError>;
 
@@ -117,6 +117,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 let content = Content::Text(located::anchored(pieces, &place.file)?);
                 visitor.visit_newtype_struct(Reader::new(&Setting { content, place: place.clone() }))
             }
+            (script::NAME, Content::Text(pieces)) => {
+                visitor.visit_newtype_struct(Reader::new(&script::as_list(pieces, place)))
+            }
+            (script::NAME, Content::Unknown) => visitor.visit_newtype_struct(Reader::new(&script::as_list(&[], place))),
+            (script::NAME, _) => Err(SettingError::custom("this takes the text of a script")),
             _ => visitor.visit_newtype_struct(self),
         }
     }

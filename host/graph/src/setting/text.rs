@@ -7,6 +7,8 @@ pub enum Provenance {
     Written,
     /// Whoever runs the job.
     Given,
+    /// The script of a parameter, which may have made it of anything.
+    Scripted,
     /// A file that came with the job, such as 1Exchange's metadata.
     Data,
 }
@@ -51,7 +53,7 @@ fn push_into_expression(expression: &mut String, text: &str) {
     }
 }
 
-/// Outside quotes, whoever runs the job may give SQL, such as a whole condition. Data may not.
+/// Outside quotes, whoever runs the job or a script may give SQL, such as a whole condition. Data may not.
 fn push_into_sql(sql: &mut String, text: &str, provenance: Provenance) {
     let open_quote = sql.chars().fold(None, |open, letter| match open {
         None => matches!(letter, '\'' | '"').then_some(letter),
@@ -60,7 +62,7 @@ fn push_into_sql(sql: &mut String, text: &str, provenance: Provenance) {
     let doubled = |quote: char| text.replace(quote, &format!("{quote}{quote}"));
     match open_quote {
         Some(quote) => sql.push_str(&doubled(quote)),
-        None if provenance == Provenance::Given => sql.push_str(text),
+        None if provenance != Provenance::Data => sql.push_str(text),
         // The blank keeps a minus sign from making a comment with one before it.
         None if text.trim().parse().is_ok_and(f64::is_finite) => sql.push_str(&format!(" {text}")),
         None => sql.push_str(&format!("'{}'", doubled('\''))),

@@ -8,6 +8,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 const NAMES: [&str; 2] = ["name", "key"];
 
+#[derive(Clone)]
 pub(crate) struct Metadata {
     file: PathBuf,
     /// Each value, with the names that lead to it from the root.

@@ -35,6 +35,11 @@ impl Heritage {
 }
 
 impl Job {
+    /// Is set when the user cancels.
+    pub(crate) fn cancel_flag(&self) -> Arc<AtomicBool> {
+        self.heritage.cancel.clone()
+    }
+
     /// `arguments` are those of this job.
     pub(crate) fn runner(&self, arguments: RunArguments) -> JobRunner {
         let (catalogue, outer) = (self.catalogue.clone(), self.session.clone());

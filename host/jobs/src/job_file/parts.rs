@@ -37,6 +37,10 @@ impl JobFile {
             let error = Error::unsupported("only a workspace can run on parts of its data, and this is a mapping file");
             return Err(error.in_file(&self.arguments.job));
         };
+        if let Some(script) = workspace.script_names().first() {
+            let message = format!("the workspace cannot run on parts of its data, as {script} would run for each");
+            return Err(Error::unsupported(message).in_file(&self.arguments.job));
+        }
         let paths = self.arguments.paths(&workspace.folder, workspace.windows_paths);
         let environment = Arc::new(Environment::new(job.session.clone(), job.catalogue.clone(), paths, self.mode()));
         let graph = workspace.graph(&job.catalogue).map_err(|mistakes| as_one(&mistakes))?;

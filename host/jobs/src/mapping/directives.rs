@@ -13,7 +13,7 @@ use geoferry_graph::Paths;
 use super::text::Line;
 
 /// These concern FME's log and editor, and not the result.
-const HARMLESS_PREFIXES: [&str; 4] = ["LOG_", "FME_DEBUG", "FME_GEOMETRY_HANDLING", "MAPPING_FILE_ID"];
+const HARMLESS_PREFIXES: [&str; 5] = ["LOG_", "FME_DEBUG", "FME_GEOMETRY_HANDLING", "FME_PYTHON_", "MAPPING_FILE_ID"];
 
 pub(super) struct Directives {
     pub file: PathBuf,

@@ -218,8 +218,8 @@ fn refusal(directive: &str, operands: &str) -> Option<String> {
     let what = match directive {
         "INCLUDE" if operands.starts_with('[') || language == "TCL" => "Tcl",
         "TCL" | "TCL2" | "FME_BEGIN_TCL" | "FME_END_TCL" => "Tcl",
-        "INCLUDE" if language == "PYTHON" => "Python",
-        "FME_BEGIN_PYTHON" | "FME_END_PYTHON" => "Python",
+        "INCLUDE" if language == "PYTHON" => "INCLUDE PYTHON",
+        "FME_BEGIN_PYTHON_ENC" | "FME_END_PYTHON_ENC" => directive,
         "FACTORY_DEF" => "FACTORY_DEF",
         _ if directive.ends_with("_DEF_TEMPLATE") || directive.ends_with("_MERGE_DEF") => directive,
         _ => return None,

@@ -21,28 +21,29 @@ pub(super) struct Translated {
     place: Place,
 }
 
-fn translate(path: &Path, given: &[(String, String)], purpose: Purpose) -> Result<Imported> {
-    geoferry_fmw::import(Request { path, given, purpose, spec_of: types::named })
+fn translate(path: &Path, Outside { given, scripted, .. }: &Outside, purpose: Purpose) -> Result<Imported> {
+    geoferry_fmw::import(Request { path, given, scripted, purpose, spec_of: types::named })
 }
 
 /// The settings that a TOML file would have to give, if all of FME's file is supported.
 pub(crate) fn imported(path: &Path, given: &[(String, String)], formats: &Catalogue) -> Result<Setting, Vec<Error>> {
     let outside = Outside { given: given.to_vec(), is_checking: true, ..Outside::default() };
-    Workspace::load_from_fme(path, outside, Purpose::Check).map_err(|error| vec![error])?.graph(formats)?;
-    let Imported { document, gaps, .. } = translate(path, given, Purpose::Print).map_err(|error| vec![error])?;
+    Workspace::load_from_fme(path, outside.clone(), Purpose::Check).map_err(|error| vec![error])?.graph(formats)?;
+    let Imported { document, gaps, .. } = translate(path, &outside, Purpose::Print).map_err(|error| vec![error])?;
     if gaps.is_empty() { Ok(document) } else { Err(gaps.iter().map(Finding::error).collect()) }
 }
 
 impl JobFile {
     /// The parameters of an FME workspace that have no default, or one that only FME can decrypt.
     pub fn needed_parameters(job: &Path, given: &[(String, String)]) -> Result<Vec<String>> {
-        if is_fme_workspace(job) { Ok(translate(job, given, Purpose::Check)?.needed) } else { Ok(Vec::new()) }
+        let outside = Outside { given: given.to_vec(), ..Outside::default() };
+        if is_fme_workspace(job) { Ok(translate(job, &outside, Purpose::Check)?.needed) } else { Ok(Vec::new()) }
     }
 }
 
 impl Workspace {
     pub(super) fn load_from_fme(path: &Path, outside: Outside, purpose: Purpose) -> Result<Self> {
-        let Imported { document, file, given, gaps, origins, .. } = translate(path, &outside.given, purpose)?;
+        let Imported { document, file, given, gaps, origins, .. } = translate(path, &outside, purpose)?;
         let translated = Translated { purpose, gaps, origins, place: document.place.clone() };
         Self::of(document, &file, Outside { given, ..outside }, Some(translated))
     }

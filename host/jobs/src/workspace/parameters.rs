@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use geoferry_catalogue::did_you_mean;
 use geoferry_data::{Error, Result};
-use geoferry_graph::{Content, Entry, Piece, Place, Provenance, Setting};
+use geoferry_graph::{Content, Entry, Piece, Place, Provenance, Script, Setting};
 
 use self::declaration::Declaration;
 use super::mistakes::Mistakes;
@@ -19,9 +19,11 @@ const METADATA: &str = "job.";
 const LONGEST_TEXT: usize = 16 << 20;
 
 /// What a workspace is told from outside.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Outside {
     pub given: Vec<(String, String)>,
+    /// What the scripts of parameters have returned so far.
+    pub scripted: Vec<(String, String)>,
     pub metadata: Option<Metadata>,
     /// Parameters may stay without a value.
     pub is_checking: bool,
@@ -39,9 +41,12 @@ pub(super) struct Parameters {
     pub secrets: Vec<String>,
     /// Given names that are no parameters.
     pub passed_over: Vec<String>,
+    /// Those whose script has yet to run, in their order.
+    pub waiting: Vec<(String, Script)>,
 }
 
 /// Where a workspace is.
+#[derive(Clone)]
 pub(super) struct Home {
     pub file: PathBuf,
     /// In FME's files, `FME_MF_DIR` is the workspace's folder within linked transformers too.
@@ -84,6 +89,7 @@ impl Parameters {
             home: Arc::new(home),
             secrets: Vec::new(),
             passed_over: Vec::new(),
+            waiting: Vec::new(),
         };
         let entries = mistakes.table(declared);
         let names = || entries.iter().map(|entry| entry.key.as_str());
@@ -103,7 +109,10 @@ impl Parameters {
                 Some(given) => {
                     Some(declaration.typed(given).map_err(|cause| Error::usage(format!("--{}: {cause}", entry.key)))?)
                 }
-                None => declaration.default.clone(),
+                None => match &declaration.script {
+                    Some(script) => Some(parameters.value_of_script(entry, script, &declaration)?),
+                    None => declaration.default.clone(),
+                },
             };
             let secret = value.as_ref().filter(|_| declaration.is_secret).and_then(|value| value.read::<String>().ok());
             parameters.secrets.extend(secret.filter(|secret| !secret.is_empty()));
@@ -120,6 +129,40 @@ impl Parameters {
         }
     }
 
+    /// It is unknown until the script has run.
+    fn value_of_script(&mut self, entry: &Entry, script: &Script, declaration: &Declaration) -> Result<Setting> {
+        let Some((_, text)) = self.outside.scripted.iter().find(|(name, _)| *name == entry.key) else {
+            self.waiting.push((entry.key.clone(), script.clone()));
+            return Ok(unknown(&entry.place));
+        };
+        let value = text_from(Provenance::Scripted, text, &entry.place);
+        declaration.typed(value).map_err(|cause| entry.place.error(format!("the script of {}: {cause}", entry.key)))
+    }
+
+    /// The workspace's own again, now that a script has given its value.
+    pub fn with_scripted(&self, name: &str, value: String, declared: Option<&Setting>) -> Result<Self> {
+        let mut outside = self.outside();
+        outside.scripted.push((name.to_owned(), value));
+        Self::of_workspace(declared, outside, Home::clone(&self.home), &mut Mistakes::default())
+    }
+
+    pub fn outside(&self) -> Outside {
+        Outside::clone(&self.outside)
+    }
+
+    /// All that have a value, as text. The items of a list have commas between them, as on the command line.
+    pub fn macros(&self) -> Vec<(String, String)> {
+        let place = Place { file: self.home.file.as_path().into(), line: 1, character: 1 };
+        let predefined = geoferry_fmw::predefined::values(&self.home.file);
+        let others = predefined.iter().chain(&self.outside.given).map(|(name, _)| name.as_str());
+        let names = self.values.iter().map(|(name, _)| name.as_str()).chain(others).chain([OWN_FOLDER]);
+        let with_text = |name: &str| {
+            let items: Vec<String> = self.value(name, &place).ok()?.read().ok()?;
+            Some((name.to_owned(), items.join(",")))
+        };
+        names.filter_map(with_text).collect()
+    }
+
     /// Without the workspace's own, as a linked transformer sees them.
     pub fn only_from_outside(&self) -> Self {
         Self { values: Vec::new(), ..self.clone() }
@@ -129,6 +172,9 @@ impl Parameters {
     pub fn with(mut self, declared: &[Entry], instance: Option<&Setting>, mistakes: &mut Mistakes) -> Self {
         for entry in declared {
             let declaration = Declaration::of(&self.expanded(&entry.value, mistakes), mistakes);
+            let scripted = entry.value.get("script");
+            mistakes
+                .extend(scripted.map(|own| own.place.error("only the workspace's own parameters can have a script")));
             let set = instance.and_then(|instance| instance.get(&entry.key));
             mistakes.extend(set.and_then(|value| Some(value.place.error(declaration.check_choice(value).err()?))));
             let value = set.cloned().or(declaration.default).unwrap_or_else(|| {

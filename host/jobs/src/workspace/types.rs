@@ -4,7 +4,7 @@ use geoferry_dataset_transformers::{READER, SCHEMA_READERS, WRITER};
 use geoferry_graph::Spec;
 
 /// Each family with its title in the reference.
-pub(crate) const FAMILIES: [(&str, &[Spec]); 9] = [
+pub(crate) const FAMILIES: [(&str, &[Spec]); 10] = [
     ("Datasets", geoferry_dataset_transformers::TRANSFORMERS),
     ("Attributes and tests", geoferry_attribute_transformers::TRANSFORMERS),
     ("Text, dates and JSON", geoferry_text_transformers::TRANSFORMERS),
@@ -13,6 +13,7 @@ pub(crate) const FAMILIES: [(&str, &[Spec]); 9] = [
     ("Geometry", geoferry_spatial_transformers::TRANSFORMERS),
     ("Schemas", geoferry_schema_transformers::TRANSFORMERS),
     ("Databases, servers and programs", geoferry_service_transformers::TRANSFORMERS),
+    ("Python", geoferry_python_transformers::TRANSFORMERS),
     ("Links", &[Spec::JUNCTION]),
 ];
 

@@ -75,10 +75,9 @@ fn what_only_fme_could_tell_is_a_gap_until_it_is_given() {
 }
 
 #[test]
-fn a_scripted_parameter_is_a_gap_even_if_nothing_uses_it() {
-    let workspace =
-        setting("1").gui_parameter("GUI IGNORE OPTIONAL TEXT_EDIT_PYTHON_PARM WHEN Script:", "return<space>1");
-    with_towns().check_fmw(&workspace).exits(3).says("WHEN: not supported: a scripted parameter in Python");
+fn a_parameter_in_tcl_is_a_gap_even_if_nothing_uses_it() {
+    let workspace = setting("1").gui_parameter("GUI IGNORE OPTIONAL TEXT_EDIT_TCL_PARM WHEN Script:", "return<space>1");
+    with_towns().check_fmw(&workspace).exits(3).says("WHEN: not supported: a scripted parameter in Tcl");
 }
 
 #[test]

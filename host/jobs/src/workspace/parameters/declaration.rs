@@ -1,12 +1,15 @@
 //! What a workspace says of one parameter.
 
 use geoferry_catalogue::did_you_mean;
-use geoferry_graph::{Content, Piece, Setting};
+use geoferry_graph::{Content, Piece, Script, Setting};
 
 use crate::workspace::mistakes::Mistakes;
 
+#[derive(Default)]
 pub(super) struct Declaration {
     pub default: Option<Setting>,
+    /// It gives the value, unless the command line does.
+    pub script: Option<Script>,
     pub help: Option<String>,
     pub is_secret: bool,
     choices: Vec<String>,
@@ -15,16 +18,19 @@ pub(super) struct Declaration {
 impl Declaration {
     pub fn of(written: &Setting, mistakes: &mut Mistakes) -> Self {
         if !matches!(written.content, Content::Table(_)) {
-            return Self { default: Some(written.clone()), help: None, is_secret: false, choices: Vec::new() };
+            return Self { default: Some(written.clone()), ..Self::default() };
         }
-        mistakes.extend(written.unknown_keys(&["default", "help", "choices", "secret"]));
+        mistakes.extend(written.unknown_keys(&["default", "script", "help", "choices", "secret"]));
         let declaration = Self {
             default: written.get("default").cloned(),
+            script: mistakes.read(written.get("script")),
             help: mistakes.read(written.get("help")),
             is_secret: mistakes.read(written.get("secret")).unwrap_or_default(),
             choices: mistakes.read(written.get("choices")).unwrap_or_default(),
         };
         let default = declaration.default.as_ref();
+        let needless = default.filter(|_| declaration.script.is_some());
+        mistakes.extend(needless.map(|value| value.place.error("a parameter has a default or a script, and not both")));
         mistakes.extend(default.and_then(|value| Some(value.place.error(declaration.check_choice(value).err()?))));
         declaration
     }
