@@ -7,6 +7,8 @@ use arrow_schema::{ArrowError, SchemaRef};
 use geoferry_data::{Error, Result};
 use geoferry_jobs::LayerStream;
 
+use crate::geoarrow::with_projjson;
+
 pub struct Batches {
     stream: LayerStream,
     schema: SchemaRef,
@@ -20,7 +22,7 @@ impl Batches {
     pub fn new(mut stream: LayerStream) -> Result<Self> {
         let first =
             stream.read()?.ok_or_else(|| Error::bug("internal error: a layer gave no table"))?.to_record_batch()?;
-        Ok(Self { stream, schema: first.schema(), first: Some(first), failure: None })
+        Ok(Self { stream, schema: with_projjson(first.schema_ref()).into(), first: Some(first), failure: None })
     }
 
     fn read(&mut self) -> Result<Option<RecordBatch>> {

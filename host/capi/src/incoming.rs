@@ -1,19 +1,24 @@
 //! A caller's Arrow stream as tables.
 
+mod ffi;
 mod schema;
+mod spelling;
 
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::ffi_stream::{ArrayStreamReader, FFI_ArrowArrayStream};
+use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use arrow_array::types::{BinaryType, ByteArrayType, LargeBinaryType, LargeUtf8Type, Utf8Type};
 use arrow_array::{
-    Array, ArrayReader, ArrayRef, GenericByteArray, RecordBatch, RecordBatchOptions, StructArray, UInt32Array,
+    Array, ArrayRef, GenericByteArray, RecordBatch, RecordBatchOptions, StructArray, UInt32Array, new_empty_array,
 };
 use arrow_buffer::{ArrowNativeType, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, SchemaRef};
 use geoferry_data::{Error, ErrorKind, Result, Table};
 use geoferry_formats::{RowOrigin, table_of};
+
+use self::ffi::Producer;
+use self::spelling::Spelling;
 
 /// What messages call the file.
 const SOURCE: &str = "<stream>";
@@ -23,9 +28,11 @@ const MOST_ROWS: usize = 1 << 15;
 
 /// Gives at least one table. A whole data frame often comes as one batch, which is cut up for the pool to share.
 pub struct Incoming {
-    stream: ArrayStreamReader,
+    stream: Producer,
     layer: String,
     schema: SchemaRef,
+    /// For each column that is geometry, how the stream spells it.
+    spellings: Vec<Option<Spelling>>,
     /// The rows of the current batch that are still to come, and how many of them make a table.
     rest: Option<(StructArray, usize)>,
     rows_before: u64,
@@ -40,10 +47,10 @@ impl Incoming {
         geometry: Option<&str>,
         warn: impl Fn(&str),
     ) -> Result<Self> {
-        let stream = ArrayStreamReader::try_new(stream).map_err(stream_failure)?;
-        let schema =
-            schema::for_layer(stream.field(), &layer, geometry, warn).map_err(|error| error.in_file(SOURCE))?;
-        Ok(Self { stream, layer, schema: schema.into(), rest: None, rows_before: 0, has_ended: false })
+        let stream = Producer::new(stream).map_err(|error| error.in_file(SOURCE))?;
+        let (schema, spellings) =
+            schema::for_layer(&stream.field, &layer, geometry, warn).map_err(|error| error.in_file(SOURCE))?;
+        Ok(Self { stream, layer, schema: schema.into(), spellings, rest: None, rows_before: 0, has_ended: false })
     }
 
     fn read(&mut self) -> Result<Option<Table>> {
@@ -53,12 +60,12 @@ impl Incoming {
                 self.rest = Some((rest.slice(rows, rest.len() - rows), step));
                 return self.table(&rest.slice(0, rows)).map(Some);
             }
-            match self.stream.next().transpose().map_err(stream_failure)? {
+            match self.stream.next_array().map_err(|error| error.in_file(SOURCE))? {
                 Some(batch) => self.rest = Some((batch.as_struct().clone(), rows_in_a_table(&batch))),
                 None if self.rows_before > 0 => self.has_ended = true,
                 None => {
                     self.has_ended = true;
-                    return self.table(&StructArray::new_null(self.schema.fields().clone(), 0)).map(Some);
+                    return self.table(new_empty_array(self.stream.field.data_type()).as_struct()).map(Some);
                 }
             }
         }
@@ -76,9 +83,15 @@ impl Incoming {
     }
 
     fn standardised(&self, rows: &StructArray) -> Result<Table> {
-        let columns = self.schema.fields().iter().zip(rows.columns());
-        let columns =
-            columns.map(|(field, column)| trimmed(column).map_err(|error| Error::data(error).in_column(field.name())));
+        let prepared = |column: &ArrayRef, spelling: Option<Spelling>| match spelling {
+            Some(native @ Spelling::Native(_)) => native.to_wkb(column.clone(), self.rows_before),
+            Some(spelling) => spelling.to_wkb(trimmed(column)?, self.rows_before),
+            None => Ok(trimmed(column)?),
+        };
+        let columns = self.schema.fields().iter().zip(rows.columns()).zip(&self.spellings);
+        let columns = columns.map(|((field, column), spelling)| {
+            prepared(column, *spelling).map_err(|error| error.in_column(field.name()))
+        });
         let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
         table_of(&RecordBatch::try_new_with_options(self.schema.clone(), columns.collect::<Result<_>>()?, &options)?)
     }
@@ -131,9 +144,4 @@ fn blaming_the_data(error: Error) -> Error {
     let mut blamed = Error::data(error.message());
     *blamed.position_mut() = error.position().clone();
     blamed
-}
-
-fn stream_failure(error: ArrowError) -> Error {
-    let text = error.to_string();
-    Error::data(text.split_once("Producer error: ").map_or(text.as_str(), |(_, own_words)| own_words)).in_file(SOURCE)
 }

@@ -53,7 +53,7 @@ struct LayerArguments {
 struct StreamArguments {
     #[command(flatten)]
     write: WriteArguments,
-    /// The column of WKB that is the geometry, or `none`
+    /// The column that is the geometry, or `none`
     #[arg(long, value_name = "COLUMN")]
     geometry: Option<String>,
 }

@@ -3,6 +3,7 @@
 mod batches;
 mod capsule;
 mod ffi;
+mod geoarrow;
 mod incoming;
 mod interrupt;
 mod job;

@@ -102,7 +102,7 @@ fn it_writes_an_arrow_stream_in_each_mode() {
 fn a_write_that_fails_releases_its_stream_and_leaves_nothing() {
     let scratch = Scratch::new();
     client(&scratch, &["break", "out.gpkg"]).fails().says("<stream>: the line went dead");
-    client(&scratch, &["write", "out.gpkg", "--geometry", "name"]).exits(2).says("a column of WKB");
+    client(&scratch, &["write", "out.gpkg", "--geometry", "name"]).fails().says("row 1");
     client(&scratch, &["write", "out.gpkg", "--wher", "1"]).exits(2).says("--wher");
     client(&scratch, &["write", "folder/", "--to", "csv"]).exits(2).says("--layer");
     assert_eq!(client(&scratch, &["interrupt", "out.csv"]).fails().json()["error"]["kind"], "cancelled");

@@ -99,6 +99,11 @@ impl Flow {
         Ok(None)
     }
 
+    /// Makes the steps' checks of their layers now, for a reader who may leave before the end.
+    pub fn check_layers(&self) -> Result<()> {
+        self.steps.iter().try_for_each(|step| step.check_layers())
+    }
+
     /// As [`Flow::next`], for those who do not care where layers end.
     pub fn next_table(&mut self) -> Result<Option<Table>> {
         loop {

@@ -5,6 +5,7 @@ mod download;
 mod folder;
 mod parts;
 mod room;
+mod waiting;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -148,7 +149,8 @@ impl Sources {
         if name == Path::new("-") {
             let unnamed = || Error::usage("standard input has no extension; name its format with --from");
             let format = request.format.clone().ok_or_else(unnamed)?;
-            return self.add_stream(session, format, io::stdin().lock(), "stdin".as_ref(), "stdin".as_ref());
+            let input = waiting::stream(session, io::stdin())?;
+            return self.add_stream(session, format, input, "stdin".as_ref(), "stdin".as_ref());
         }
         if let Some(format) = request.format_of(name).ok().filter(|format| reads_without_files(format, name)) {
             self.push(format, name.into(), shown);
@@ -177,7 +179,6 @@ impl Sources {
         let reads_folders = format.as_ref().is_ok_and(|format| format.dataset_type == DatasetType::Folder);
         let is_packed =
             |extension| has_extension(path, extension) && request.catalogue.by_path(path, Direction::Read).is_err();
-        let open = || File::open(path).map_err(|error| absent(shown, error));
         if metadata.is_dir() && !reads_folders {
             self.add_folder(session, request, path, shown, None)
         } else if is_packed("zip") {
@@ -192,7 +193,9 @@ impl Sources {
             self.push(format?, path.into(), shown.into());
             Ok(())
         } else {
-            self.add_stream(session, format?, open()?, path, shown)
+            let (format, pipe) = (format?, path.to_owned());
+            let pipe = waiting::result_of(session, || File::open(pipe))?.map_err(|error| absent(shown, error))?;
+            self.add_stream(session, format, waiting::stream(session, pipe)?, path, shown)
         }
     }
 
@@ -336,10 +339,13 @@ fn matching_files(name: &Path, target: Option<&Path>) -> Result<Option<Vec<PathB
 }
 
 fn copy(session: &Session, mut from: impl Read, mut to: File) -> Result<()> {
-    while io::copy(&mut from.by_ref().take(COPY_STEP_BYTES), &mut to)? > 0 {
+    loop {
+        let copied = io::copy(&mut from.by_ref().take(COPY_STEP_BYTES), &mut to);
         session.check_cancelled()?;
+        if copied? == 0 {
+            return Ok(());
+        }
     }
-    Ok(())
 }
 
 fn reads_without_files(format: &Format, name: &Path) -> bool {

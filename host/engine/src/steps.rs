@@ -28,6 +28,11 @@ use crate::{Definition, Fit, Query, RequestedCrs, Schema};
 pub(crate) trait Step: Send + Sync {
     fn apply(&self, table: Table) -> Result<Table>;
 
+    /// Makes those checks of `finish` that can fail, once it is known that no other layer will come.
+    fn check_layers(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Called once all tables have passed.
     fn finish(&self) -> Result<()> {
         Ok(())

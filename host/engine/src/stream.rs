@@ -53,6 +53,9 @@ impl LayerStream {
         while let Some(table) = self.flow.next_table()? {
             let passed = if let Some(one_layer) = &mut self.one_layer { one_layer.pass(table)? } else { Some(table) };
             if let Some(table) = passed {
+                if self.one_layer.is_some() {
+                    self.flow.check_layers()?;
+                }
                 return self.guard.check(table).map(Some);
             }
         }

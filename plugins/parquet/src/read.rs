@@ -7,7 +7,6 @@ mod filter;
 mod footer;
 mod geo;
 mod group;
-mod native;
 mod pages;
 mod prune;
 mod selection;

@@ -12,7 +12,7 @@ use percent_encoding::percent_decode_str;
 use ureq::Agent;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use super::copy;
+use super::{copy, waiting};
 
 const CONNECTING: Duration = Duration::from_secs(30);
 /// A service may work on a query for minutes before it answers, or between two parts of its answer.
@@ -69,10 +69,11 @@ impl<'a> Address<'a> {
 
     /// False if the server has no such file.
     fn fetch_one(&self, session: &Session, agent: &Agent, path: &str, file: &Path) -> Result<bool> {
-        match agent.get(format!("{path}{}", self.query).replace(' ', "%20")).call() {
+        let request = agent.get(format!("{path}{}", self.query).replace(' ', "%20"));
+        match waiting::result_of(session, || request.call())? {
             Ok(response) => {
-                let copied = copy(session, response.into_body().into_reader(), File::create_new(file)?);
-                copied
+                let body = waiting::stream(session, response.into_body().into_reader())?;
+                copy(session, body, File::create_new(file)?)
                     .map(|()| true)
                     .map_err(|error| error.reworded(|message| format!("the download broke off: {message}")))
             }

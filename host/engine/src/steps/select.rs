@@ -26,6 +26,17 @@ impl Select {
     pub fn new(session: &Arc<Session>, names: Vec<String>) -> Self {
         Self { session: session.clone(), names, seen: Mutex::default() }
     }
+
+    /// Those so far, by name.
+    fn layers(&self) -> Vec<Arc<Layer>> {
+        let mut layers = self.seen.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        layers.sort_by(|one, other| one.name.cmp(&other.name));
+        layers
+    }
+}
+
+fn lacks(layer: &Layer, name: &str) -> bool {
+    matches!(find(layer, name), Ok(Found::Nothing))
 }
 
 fn find(layer: &Layer, name: &str) -> Result<Found> {
@@ -78,19 +89,23 @@ impl Step for Select {
         table.reshaped(Arc::new(layer), columns, table.geometry().cloned())
     }
 
+    fn check_layers(&self) -> Result<()> {
+        let layers = self.layers();
+        let Some(name) = self.names.iter().find(|name| layers.iter().all(|layer| lacks(layer, name))) else {
+            return Ok(());
+        };
+        let known: Vec<&str> = layers.iter().flat_map(|layer| &layer.attributes).map(|a| &*a.name).collect();
+        let hint = did_you_mean(name, known.iter().copied());
+        Err(Error::data(format!("--select: there is no column \"{name}\"{hint}; the columns are: {}", listed(&known))))
+    }
+
     fn finish(&self) -> Result<()> {
-        let mut layers = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
-        layers.sort_by(|one, other| one.name.cmp(&other.name));
+        self.check_layers()?;
+        let layers = self.layers();
         for name in &self.names {
-            let lacks = |layer: &&Arc<Layer>| matches!(find(layer, name), Ok(Found::Nothing));
-            let lacking: Vec<&str> = layers.iter().filter(lacks).map(|layer| layer.template()).collect();
-            if lacking.len() == layers.len() {
-                let known: Vec<&str> = layers.iter().flat_map(|layer| &layer.attributes).map(|a| &*a.name).collect();
-                let hint = did_you_mean(name, known.iter().copied());
-                let message =
-                    format!("--select: there is no column \"{name}\"{hint}; the columns are: {}", listed(&known));
-                return Err(Error::data(message));
-            } else if !lacking.is_empty() {
+            let lacking = layers.iter().filter(|layer| lacks(layer, name));
+            let lacking: Vec<&str> = lacking.map(|layer| layer.template()).collect();
+            if !lacking.is_empty() {
                 self.session.warn(&format!("--select: there is no column \"{name}\" in {}", listed(&lacking)), 0);
             }
         }

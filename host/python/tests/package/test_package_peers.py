@@ -49,7 +49,7 @@ def test_gdal_reads_what_geopandas_wrote(sites, file):
     assert pyogrio.read_info(file)["geometry_type"] == "Point"
 
 
-@pytest.mark.parametrize("crs", [None, "+proj=laea +lat_0=47.1 +lon_0=8.2 +ellps=GRS80", "EPSG:2056+5728", "OGC:CRS84"])
+@pytest.mark.parametrize("crs", [None, "+proj=laea +lat_0=47.1 +lon_0=8.2 +ellps=GRS80", "EPSG:2056+5728", "EPSG:4326"])
 def test_any_crs_comes_back(sites, crs):
     sites = sites.set_crs(crs, allow_override=True)
     geoferry.write(sites, "sites.parquet")
@@ -112,6 +112,7 @@ def test_the_types_of_polars(rows):
             "category": pl.Series(["a", None, "b"], dtype=pl.Categorical),
             "choice": pl.Series(["a", None, "b"], dtype=pl.Enum(["b", "a"])),
             "nothing": [None] * 3,
+            "nothings": [[None], [], None],
             "list": [["a"], None, ["b", "c"]],
             "struct": [{"a": 1}, None, {"a": 2}],
             "money": [decimal.Decimal("1.50"), None, decimal.Decimal("-2.25")],

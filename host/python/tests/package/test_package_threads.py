@@ -80,7 +80,7 @@ threading.Thread(target=interrupt).start()
 try:
     {call}
 except KeyboardInterrupt:
-    print("then", geoferry.convert("towns.csv", "later.csv").written)
+    print("then", geoferry.convert("towns.csv", "later.gpkg").written)
 """
     assert run_python(code, stuck_at) == (0, "then 3\n")
     assert_the_target_is_as_it_was()

@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use geoferry_geoarrow::Native;
 use geoferry_plugin::arrow_array::cast::AsArray;
 use geoferry_plugin::arrow_array::{Array, ArrayRef, make_array, new_empty_array};
 use geoferry_plugin::arrow_schema::Field;
-use geoferry_plugin::geometry::{TypeSet, validate};
+use geoferry_plugin::geometry::{Kind, TypeSet, validate};
 use geoferry_plugin::{Attribute, Context, DataType, Encoding, Error, NameRules, Result, TimeUnit, distinct_names};
 use parquet::arrow::parquet_to_arrow_schema;
 use parquet::basic::ConvertedType;
@@ -16,7 +17,6 @@ use super::damage::decoding;
 use super::footer::ParquetFile;
 use super::geo::{self, GeoMetadata, Geometry};
 use super::group::first_values;
-use super::native::Native;
 use super::values::{Standardiser, holds_variant, is_converted};
 use crate::notes::{SIZES_KEY, with_sizes};
 
@@ -116,7 +116,7 @@ impl Contents {
     /// Checks a geometry column's layout, and takes from it what that shows.
     fn settle(&self, geometry: &mut Geometry, stored: &ArrayRef, leaves: Range<usize>) -> Result<()> {
         if let Some(kind) = geometry.native {
-            geometry.types = Native::new(stored, kind)?.geometry_type.into();
+            geometry.types = native(stored, kind)?.geometry_type.into();
             let leaf = |name| leaves.clone().find(|leaf| self.file.schema().column(*leaf).name() == name);
             geometry.bounds = geometry.bounds.or(leaf("x").zip(leaf("y")).map(|(x, y)| [x, y, x, y]));
         } else if *stored.data_type() != DataType::Binary {
@@ -167,7 +167,7 @@ impl Contents {
     /// A column's decoded values as the user gets them. Rows in errors count from `first_row`.
     pub fn delivered(&self, column: &Column, stored: &ArrayRef, first_row: u64) -> Result<ArrayRef> {
         if let Some(kind) = column.geometry.as_ref().and_then(|geometry| geometry.native) {
-            return Ok(Arc::new(Native::new(stored, kind)?.to_wkb(first_row)?));
+            return Ok(Arc::new(native(stored, kind)?.to_wkb(first_row)?));
         }
         let stored = match column.timestamps.clone() {
             Some(data_type) => make_array(stored.to_data().into_builder().data_type(data_type).build()?),
@@ -185,4 +185,11 @@ impl Contents {
         };
         self.columns.iter().filter(is_affected).map(|column| column.attribute.name.as_str())
     }
+}
+
+fn native(stored: &ArrayRef, kind: Kind) -> Result<Native<'_>> {
+    Native::new(stored, kind).ok_or_else(|| {
+        let (name, remedy) = (kind.name().to_lowercase(), "-r GEOMETRY_COLUMN=none reads it as it is stored");
+        Error::unsupported(format!("the column is not laid out as GeoParquet's \"{name}\" encoding; {remedy}"))
+    })
 }

@@ -79,7 +79,7 @@ fn native_kind(encoding: &str) -> Option<Option<Kind>> {
     if name.eq_ignore_ascii_case("wkb") {
         return Some(None);
     }
-    Kind::from_name(name).filter(|kind| *kind <= Kind::MultiPolygon).map(Some)
+    geoferry_geoarrow::native_kind(name).map(Some)
 }
 
 fn crs_text(crs: &Value) -> Option<String> {
