@@ -4,8 +4,8 @@ use super::geometry::{Geometry, kind_named};
 use crate::json::{Fault, Json, Parsed, Token, TokenKind};
 
 pub const ESRI_JSON: &str = "this is Esri JSON, not GeoJSON; export it as GeoJSON (f=geojson in a service's query)";
-const TOPOJSON: &str = "this is TopoJSON, not GeoJSON; convert it first, with topo2geo or ogr2ogr";
-const PLAIN_JSON: &str = "this is plain JSON, not GeoJSON";
+const TOPOJSON: &str = "this is TopoJSON, not GeoJSON; read it with --from TOPOJSON";
+const PLAIN_JSON: &str = "this is plain JSON (which --from JSON reads), not GeoJSON";
 
 /// The members of a feature and its geometry that are not data.
 #[derive(Clone, Copy, Default)]

@@ -34,9 +34,16 @@ fn steps(query: &str) -> Option<Vec<Step>> {
     Some(steps)
 }
 
-/// The parts of a valid document, which has no blanks around it, that the steps lead to.
-pub(super) fn matches<'a>(document: &'a str, steps: &[Step]) -> Result<Vec<&'a str>> {
-    let mut found = vec![document];
+/// The documents are valid, and have no blanks around them. Without steps, a lone array is a list of rows.
+pub(super) fn rows<'a>(documents: Vec<&'a str>, steps: Option<&[Step]>) -> Result<Vec<&'a str>> {
+    match (steps, &documents[..]) {
+        (Some(steps), _) => matches(documents, steps),
+        (None, [only]) if only.starts_with('[') => elements(only),
+        (None, _) => Ok(documents),
+    }
+}
+
+fn matches<'a>(mut found: Vec<&'a str>, steps: &[Step]) -> Result<Vec<&'a str>> {
     for step in steps {
         for value in std::mem::take(&mut found) {
             match (step, value.as_bytes().first()) {

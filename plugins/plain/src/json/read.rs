@@ -10,11 +10,9 @@ use geoferry_plugin::{
     ColumnBuilder, Context, Error, GeometryBuilder, GeometryField, Layer, Mixed, Result, Source, Table, TypeGuess,
     Value,
 };
-use serde_json::value::RawValue;
 
-use super::query::{self, Step};
-use super::values::{Members, elements, flatten, members};
-use super::{GEOMETRY, has_geometry, layer_key};
+use super::values::{Members, compact, documents, elements, flatten, members};
+use super::{GEOMETRY, has_geometry, layer_key, query};
 use crate::{Rows, TABLE_BYTES};
 
 /// More mean that the names of members are data, and that each row would have a column for every other row.
@@ -73,6 +71,7 @@ impl Layout {
                     row.wkb = Some(wkt::to_wkb(&text).map_err(|error| Error::data(error).in_column(GEOMETRY))?);
                 }
                 Value::Json(_) if self.flattens => flatten(name, json, 0, &mut row.values)?,
+                Value::Json(_) => row.values.push((name.into(), Value::Json(compact(json)))),
                 value => row.values.push((name.into(), value)),
             }
         }
@@ -107,20 +106,29 @@ impl Survey {
     }
 }
 
+fn utf8(bytes: Vec<u8>) -> Result<String> {
+    String::from_utf8(bytes).map_err(|error| {
+        let lines = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|byte| *byte == b'\n').count();
+        Error::data("the text is not UTF-8, which JSON requires; save the file as UTF-8").at_line(lines as u64)
+    })
+}
+
 impl JsonReader {
     pub fn open(source: &Source, context: &Context) -> Result<Self> {
         let setting = |name| context.setting(name).filter(|value| !value.is_empty());
-        let steps = setting("QUERY").as_deref().map(query::parse).transpose()?;
-        let text = fs::read_to_string(source.path())?;
-        let document: &RawValue = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| Error::data(format!("this is not valid JSON: {error}")))?;
-        let steps = steps.unwrap_or_else(|| Vec::from_iter(document.get().starts_with('[').then_some(Step::Every)));
+        let query = setting("QUERY");
+        let steps = query.as_deref().map(query::parse).transpose()?;
+        let text = utf8(fs::read(source.path())?)?;
+        let found = query::rows(documents(text.trim_start_matches('\u{feff}'))?, steps.as_deref())?;
+        if let (Some(query), []) = (query, &found[..]) {
+            context.warn(&format!("QUERY {query} finds no rows"));
+        }
         let flattens = context.flag("FLATTEN", false);
         let layout = Layout { layer_key: layer_key(context), has_geometry: has_geometry(context), flattens };
         let usual_layer = setting("LAYER").unwrap_or_else(|| source.stem().to_owned());
 
         let (mut surveys, mut by_name, mut rows) = (Vec::<Survey>::new(), HashMap::new(), Vec::new());
-        for json in query::matches(document.get(), &steps)? {
+        for json in found {
             context.check_cancelled()?;
             let start = json.as_ptr().addr() - text.as_ptr().addr();
             let placed = |error: Error| error.at_line(text[..start].matches('\n').count() as u64 + 1);

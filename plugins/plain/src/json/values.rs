@@ -12,6 +12,31 @@ const DEEPEST: usize = 32;
 
 pub(super) type Members<'a> = Vec<(Cow<'a, str>, Value<'a>)>;
 
+/// Usually one, but JSON Lines has one on each line.
+pub(super) fn documents(text: &str) -> Result<Vec<&str>> {
+    if text.trim().is_empty() {
+        return Err(Error::data("the file is empty"));
+    }
+    let documents = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+    let documents: serde_json::Result<_> = documents.map(|document| document.map(RawValue::get)).collect();
+    documents.map_err(|error| Error::data(format!("this is not valid JSON: {error}")))
+}
+
+/// Without the blanks between its parts, so that a value does not depend on the layout of its file.
+pub(super) fn compact(json: &str) -> Cow<'_, str> {
+    let is_blank = |character: char| character.is_ascii_whitespace();
+    if !json.contains(is_blank) {
+        return json.into();
+    }
+    let (mut in_string, mut is_escaped) = (false, false);
+    let kept = json.chars().filter(|&character| {
+        in_string ^= character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+        in_string || !is_blank(character)
+    });
+    kept.collect()
+}
+
 pub(super) fn elements(array: &str) -> Result<Vec<&str>> {
     let elements: Vec<&RawValue> = serde_json::from_str(array).map_err(Error::data)?;
     Ok(elements.into_iter().map(RawValue::get).collect())
