@@ -10,7 +10,7 @@ use crate::terminal;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// An FME workspace (.fmw) or custom transformer (.fmx)
+    /// An FME workspace (.fmw or .fmwt) or custom transformer (.fmx)
     #[arg(value_name = "JOB")]
     job: PathBuf,
 

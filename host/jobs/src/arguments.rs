@@ -136,7 +136,7 @@ pub(crate) struct TargetArguments {
     #[arg(long, value_name = "COLUMN")]
     pub fan_out: Option<String>,
 
-    /// Commit after every so many rows; in an existing GeoPackage they then stay even if the job fails
+    /// Commit after every so many rows; in a database that exists they then stay even if the job fails
     #[arg(long, value_name = "ROWS")]
     pub transaction_interval: Option<NonZeroUsize>,
 }
