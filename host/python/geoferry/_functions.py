@@ -50,6 +50,8 @@ def write(data: ArrowStream, target: Location, **options: Unpack[WriteOptions]) 
 
     `layer` names the layer, `geometry` its column, and `from_crs` its CRS, where the data does not say them.
     """
+    if _is_instance(data, "geopandas", "GeoSeries"):
+        data = _as_frame(data)
     if _is_instance(data, "pandas", "DataFrame"):
         data = _without_row_numbers(data)
     if _is_instance(data, "geopandas", "GeoDataFrame"):
@@ -69,6 +71,10 @@ def _listed(source: Location | Iterable[Location]) -> list[Location]:
 def _is_instance(data: object, module: str, name: str) -> bool:
     """A library that has not been imported has no instances, so none need be imported."""
     return isinstance(data, getattr(sys.modules.get(module), name, ()))
+
+
+def _as_frame(series: Any) -> Any:
+    return series.to_frame(series.name or "geometry")
 
 
 def _without_row_numbers(frame: Any) -> Any:

@@ -1,12 +1,13 @@
 """A layer, for any library that takes the Arrow PyCapsule stream interface."""
 
+import os
+import signal
 import threading
-import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Generator, Sequence
 
 from . import _capsules
 from ._errors import UsageError
-from ._job import Job
+from ._job import LOOK_EVERY_SECONDS, Job
 from ._results import Notice
 from ._warnings import WarnOnce
 
@@ -24,7 +25,7 @@ class Reader:
         self._waiting: tuple[Job, object] | None = None
         self._given: Job | None = None
         self._warn = WarnOnce()
-        self._issue_late_warnings: Callable[[], object] = lambda: None
+        self._late_warnings: Generator[None, None, None] | None = None
         self._open()
 
     def __arrow_c_schema__(self) -> object:
@@ -37,8 +38,8 @@ class Reader:
             job, stream = self._open()
             self._issue_late_warnings()
             self._waiting, self._given = None, job
-            # No Python of ours runs when a stream ends, so its warnings wait for the reader's end or the program's.
-            self._issue_late_warnings = weakref.finalize(self, job.warn)
+            self._late_warnings = _warn_when_closed(job)
+            next(self._late_warnings)
             job.cancel_on_interrupt()
             return stream
 
@@ -69,3 +70,24 @@ class Reader:
             job.call("geoferry_read", self._arguments, _capsules.stream_in(stream))
             self._waiting = job, stream
         return self._waiting
+
+    def _issue_late_warnings(self) -> None:
+        if self._late_warnings:
+            self._late_warnings.close()
+
+
+def _warn_when_closed(job: Job) -> Generator[None, None, None]:
+    """No Python of ours runs when a stream ends, so its warnings wait until the reader is closed or dropped.
+
+    A consumer that Ctrl-C has stopped drops the reader before Python has raised KeyboardInterrupt, which would then be
+    raised in a finalizer and ignored. A generator, unlike `__del__`, is inside its `try` from its first step.
+    """
+    try:
+        try:
+            yield
+        finally:
+            job.warn()
+    except KeyboardInterrupt:
+        again = threading.Timer(LOOK_EVERY_SECONDS, os.kill, (os.getpid(), signal.SIGINT))
+        again.daemon = True
+        again.start()

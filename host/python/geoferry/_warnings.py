@@ -3,13 +3,11 @@
 import inspect
 import os
 import warnings
-import weakref
 
 from ._errors import GeoferryWarning
 from ._results import Notice
 
-# A reader's last warnings come by way of weakref.
-INNER_FILES = (os.path.dirname(__file__) + os.sep, weakref.__file__)
+PACKAGE = os.path.dirname(__file__) + os.sep
 
 
 class WarnOnce:
@@ -30,6 +28,6 @@ def warn_with_count(notice: Notice) -> None:
 
 def _issue(text: str) -> None:
     frame, level = inspect.currentframe(), 1
-    while frame is not None and frame.f_code.co_filename.startswith(INNER_FILES):
+    while frame is not None and frame.f_code.co_filename.startswith(PACKAGE):
         frame, level = frame.f_back, level + 1
     warnings.warn(text, GeoferryWarning, stacklevel=level)

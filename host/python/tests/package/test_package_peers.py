@@ -60,7 +60,9 @@ def test_any_crs_comes_back(sites, crs):
 @pytest.mark.parametrize("wkt", SHAPES)
 def test_native_geoarrow(wkt, interleaved):
     shape = shapely.from_wkt(wkt)
-    frame = gpd.GeoDataFrame(geometry=[shape, None, shapely.transform(shape, lambda xyz: xyz + 1, None)], crs=2056)
+    frame = gpd.GeoDataFrame(
+        geometry=[shape, None, shapely.transform(shape, lambda xyz: xyz + 1, include_z=None)], crs=2056
+    )
     geoferry.write(frame.to_arrow(geometry_encoding="geoarrow", interleaved=interleaved), "out.parquet")
     written = gpd.read_parquet("out.parquet")
     assert (list(written.geometry.to_wkt()), written.crs) == (list(frame.geometry.to_wkt()), frame.crs)
@@ -86,6 +88,11 @@ def test_an_empty_geodataframe(sites):
     geoferry.write(sites.iloc[:0], "none.gpkg")
     frame = gpd.GeoDataFrame.from_arrow(geoferry.read("none.gpkg"))
     assert (len(frame), list(frame.columns[:3]), frame.crs) == (0, ["name", "people", "area"], sites.crs)
+
+
+def test_a_geoseries(sites):
+    geoferry.write(sites.centroid, "out.gpkg")
+    assert_geodataframe_equal(gpd.read_file("out.gpkg"), sites[["geometry"]])
 
 
 def test_a_plain_dataframe(gdal_rows):

@@ -12,6 +12,7 @@ import shapely
 import geoferry
 
 pytestmark = pytest.mark.filterwarnings("error")
+SMALL_BATCHES = {"reader_settings": {"CHUNK_BYTES": 500}}
 
 
 def test_geometry_is_geoarrow_with_projjson(towns):
@@ -30,16 +31,16 @@ def test_a_layer_without_rows_has_its_schema(towns):
 
 
 def test_each_stream_starts_afresh_and_outlives_its_reader():
-    Path("many.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(400_000)))
-    with geoferry.read("many.csv") as reader:
+    Path("many.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(4000)))
+    with geoferry.read("many.csv", **SMALL_BATCHES) as reader:
         left_early, whole = (pa.RecordBatchReader.from_stream(reader) for _ in range(2))
     with pytest.raises(geoferry.UsageError, match="closed"):
         pa.table(reader)
     del reader
     gc.collect()
-    assert left_early.read_next_batch().num_rows < 400_000
+    assert left_early.read_next_batch().num_rows < 4000
     left_early.close()
-    assert whole.read_all()["n"].to_pylist() == list(range(400_000))
+    assert whole.read_all()["n"].to_pylist() == list(range(4000))
 
 
 def test_a_fault_at_the_start_is_raised_by_read(towns):
@@ -48,18 +49,18 @@ def test_a_fault_at_the_start_is_raised_by_read(towns):
 
 
 def test_a_later_fault_is_raised_by_the_consumer_with_its_position():
-    Path("far.csv").write_text("x,y\n" + "8,47\n" * 400_000 + "8,99\n")
-    reader = geoferry.read("far.csv", from_crs=4326, to_crs=3857)
-    with pytest.raises(pa.ArrowException, match="far.csv, row 400001"):
+    Path("far.csv").write_text("x,y\n" + "8,47\n" * 4000 + "8,99\n")
+    reader = geoferry.read("far.csv", from_crs=4326, to_crs=3857, **SMALL_BATCHES)
+    with pytest.raises(pa.ArrowException, match="far.csv, row 4001"):
         pa.table(reader)
 
 
 def test_late_warnings_are_issued_once_when_the_reader_goes():
-    Path("far.csv").write_text("x,y\n" + "8,47\n" * 400_000 + "8,99\n" * 2)
+    Path("far.csv").write_text("x,y\n" + "8,47\n" * 4000 + "8,99\n" * 2)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        reader = geoferry.read("far.csv", from_crs=4326, to_crs=3857, allow_loss=True)
-        assert [pa.table(reader).num_rows for _ in range(2)] == [400_000] * 2
+        reader = geoferry.read("far.csv", from_crs=4326, to_crs=3857, allow_loss=True, **SMALL_BATCHES)
+        assert [pa.table(reader).num_rows for _ in range(2)] == [4000] * 2
         (notice,) = (notice for notice in reader.notices if notice.count == 2)
         del reader
     assert [warning.filename for warning in caught if str(warning.message) == notice.text] == [__file__]

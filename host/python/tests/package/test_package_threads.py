@@ -123,19 +123,23 @@ geoferry.convert(f"http://127.0.0.1:{{server.getsockname()[1]}}/towns.csv", "out
     assert os.listdir() == ["stuck.log"]
 
 
-def test_ctrl_c_ends_a_stream_that_is_being_consumed():
-    Path("many.csv").write_text("n\n" + "123456789\n" * 1_000_000)
+def test_ctrl_c_ends_a_stream_and_outlasts_the_consumers_own_exception():
+    Path("many.csv").write_text("n\n" + "123456789\n" * 5000)
     code = """
-import pyarrow, time
-stream = pyarrow.RecordBatchReader.from_stream(geoferry.read("many.csv"))
+import ctypes, functools, itertools, operator, pyarrow, time
+readers = [geoferry.read("many.csv", reader_settings={"CHUNK_BYTES": 500})]
+stream = pyarrow.RecordBatchReader.from_stream(readers[0])
+# No Python runs between these, as none does within pyarrow.table(geoferry.read(...)).
+libc = ctypes.CDLL(None)
+steps = [(libc["raise"], signal.SIGINT.value), (libc.usleep, 500_000), (readers.clear,), (stream.read_all,)]
 try:
-    signal.raise_signal(signal.SIGINT)
-except KeyboardInterrupt:
-    time.sleep(1)
-stream.read_all()
+    list(map(operator.methodcaller("__call__"), itertools.starmap(functools.partial, steps)))
+except pyarrow.ArrowException as error:
+    print(error)
+time.sleep(999)
 """
     status, output = run_python(code)
-    assert status == 1 and "cancelled" in output.splitlines()[-1]
+    assert status == -signal.SIGINT and "cancelled" in output and "Exception ignored" not in output
 
 
 def test_ctrl_c_in_the_callers_own_stream_leaves_nothing():
@@ -153,8 +157,12 @@ geoferry.write(pyarrow.RecordBatchReader.from_batches(batch.schema, batches()), 
 
 
 def test_a_program_may_end_with_a_stream_open_and_still_warns():
-    Path("many.csv").write_text("n,n\n" + "123456789,1\n" * 1_000_000)
-    status, output = run_python("reader = geoferry.read('many.csv')\nstream = reader.__arrow_c_stream__()")
+    Path("many.csv").write_text("n,n\n" + "123456789,1\n" * 5000)
+    code = """
+reader = geoferry.read("many.csv", reader_settings={"CHUNK_BYTES": 500})
+stream = reader.__arrow_c_stream__()
+"""
+    status, output = run_python(code)
     assert (status, output.count("GeoferryWarning")) == (0, 1)
 
 

@@ -96,6 +96,7 @@ def test_a_table_from_geoparquet_keeps_its_crs(towns):
     assert geoferry.info("out.gpkg")[0].geometry.crs.code == "EPSG:2056"
 
 
+@pytest.mark.filterwarnings("ignore:M values")
 @pytest.mark.parametrize(("axes", "wkt"), [("xyz", "LINESTRING Z"), ("xym", "LINESTRING M")])
 def test_large_lists_of_interleaved_vertices(axes, wkt):
     kind = pa.large_list(pa.list_(pa.field(axes, pa.float64()), 3))

@@ -32,6 +32,18 @@ def FME_createReader(type_name, keyword, mapping_file):
     return Reader()
 """
 
+WHERE_JOB = """
+format = 1
+readers.towns.dataset = "towns.csv"
+writers.out = { dataset = "where.csv", layers.where.input = "where" }
+
+[transformers.where]
+type = "PythonCaller"
+input = "towns"
+symbol = "where"
+script = "import sys\\ndef where(feature): feature.setAttribute('prefix', sys.prefix)"
+"""
+
 
 class Installation:
     def __init__(self, prefix, source, *pip_options):
@@ -114,6 +126,14 @@ class Checks:
         for words in (by_command, [installed.python, "-c", code]):
             assert installed.run(*words).splitlines() == ["prefix", str(installed.prefix)]
             assert installed.run(*words, GEOFERRY_PYTHON=sys.executable).splitlines() == ["prefix", sys.prefix]
+
+    def test_scripts_run_on_this_environments_python(self, installed):
+        Path("job.toml").write_text(WHERE_JOB)
+        code = "import geoferry; geoferry.run('job.toml', allow_scripts=True)"
+        for words in ([installed.command, "job.toml", "--allow-scripts"], [installed.python, "-c", code]):
+            installed.run(*words)
+            assert str(installed.prefix) in Path("where.csv").read_text()
+            os.remove("where.csv")
 
     def test_a_c_program_builds_against_it(self, installed, pytestconfig):
         include = installed.run(installed.python, "-c", "import geoferry; print(geoferry.get_include())").strip()
