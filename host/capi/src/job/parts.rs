@@ -15,7 +15,7 @@ use super::{GeoferryJob, Line, SourceArguments, parse};
 struct Divided<T: Args> {
     #[command(flatten)]
     whole: T,
-    #[arg(long, value_name = "N")]
+    #[arg(long = "parts", id = "count_of_parts", value_name = "N")]
     parts: Option<NonZeroU32>,
 }
 

@@ -19,8 +19,14 @@ const SEARCH_FIX: &str = "set_constraints starts again at the partition's first 
 pub(super) fn add_up(bench: &Bench) -> Outcome {
     let mut has_run = false;
     for sample in bench.samples()? {
-        if !Reading::create(bench, &sample)?.plugin.has_partitions() {
+        let mut reader = Reading::create(bench, &sample)?.plugin;
+        if !reader.has_partitions() {
             return skipped("the reader has no partitions, so a dataset is always read whole");
+        }
+        if !reader.reads_schema() {
+            let fix = "Add read_schema or read_layer: the host divides only the layers that it knows of.";
+            bench.journal.fail("the reader has partitions, but does not tell its layers", fix);
+            return Ok(());
         }
         bench.journal.doing(&format!("reading {}", name_of(&sample)));
         let mut reading = Reading::opened(bench, &sample)?;
@@ -116,9 +122,6 @@ impl PlainRead<'_> {
 
     fn read_schema(&self, partition: &Partition) -> Result<()> {
         let mut reading = self.reader(Some(partition))?;
-        if !reading.plugin.reads_schema() {
-            return Ok(());
-        }
         reading.open_for_schema()?;
         if !reading.pass_schema()? {
             self.bench.journal.fail(&format!("with a partition, {} has no schema", self.layer), SCHEMA_FIX);

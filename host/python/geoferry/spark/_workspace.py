@@ -11,8 +11,8 @@ from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import pyarrow as pa
 from pyspark.sql import SparkSession
+from pyspark.sql.functions import udf
 
 from .._errors import UsageError
 from .._job import Job, call
@@ -32,7 +32,6 @@ _COUNTS = ("read", "written", "filtered", "rejected")
 class WorkspaceOptions(CommonOptions, total=False):
     parameters: Mapping[str, Value] | None
     map_path: Mapping[str, Location] | None
-    allow_scripts: bool
     mode: Literal["create", "replace", "append"] | None
 
 
@@ -43,13 +42,9 @@ def run(spark: SparkSession, job: Location, *, parts: int | None = None, **optio
     features at once is refused with `UnsupportedError`.
     """
     with DividedRun(job, parts, options) as divided:
-
-        def run_parts(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            for batch in batches:
-                yield pa.record_batch({"report": [divided.run_part(index) for index in batch["id"].to_pylist()]})
-
-        tasks = spark.range(divided.count, numPartitions=divided.count)
-        return divided.commit([row.report for row in tasks.mapInArrow(run_parts, "report string").collect()])
+        run_part = udf(divided.run_part, "string", useArrow=False).asNondeterministic()
+        reports = spark.range(divided.count, numPartitions=divided.count).select(run_part("id")).collect()
+        return divided.commit([report for (report,) in reports])
 
 
 class DividedRun:

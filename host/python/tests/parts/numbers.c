@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     const GfHost *host;
     unsigned long count;
+    bool gave_schema;
     Range range, ranges[MOST_PARTITIONS];
     GfPartition partitions[MOST_PARTITIONS];
 } Numbers;
@@ -32,11 +33,21 @@ static GfStatus numbers_open(void *state, const char *dataset, GfStrings paramet
     return has_count ? GF_OK : numbers->host->fail(numbers->host, GF_ERROR_DATA, "expected a count", NULL);
 }
 
+static GfStatus numbers_read_schema(void *state, GfFeature *schema) {
+    Numbers *numbers = state;
+    if (numbers->gave_schema) return GF_END;
+    numbers->gave_schema = true;
+    schema->set_feature_type(schema, "numbers");
+    schema->set_text(schema, "n", "fme_varchar(20)");
+    return GF_OK;
+}
+
 static GfStatus numbers_read(void *state, GfFeature *feature) {
     Numbers *numbers = state;
     char text[32];
     if (numbers->range.next >= numbers->range.end || numbers->range.next >= numbers->count) return GF_END;
     snprintf(text, sizeof text, "%lu", (unsigned long)numbers->range.next++);
+    feature->set_feature_type(feature, "numbers");
     feature->set_text(feature, "n", text);
     return GF_OK;
 }
@@ -73,13 +84,15 @@ uint32_t geoferry_abi_version(void) { return GF_ABI_VERSION; }
 
 GfStatus FME_createReader(const GfHost *host, const char *type_name, const char *keyword, const GfMappingFile *mapping,
                           GfReader *reader) {
-    static const GfReaderMethods methods = {
+    static const GfReaderMethods sound = {.open = numbers_open, .read = numbers_read, .read_schema = numbers_read_schema,
+                                          .get_extension = get_extension, .destroy = free};
+    static const GfReaderMethods schemaless = {
         .open = numbers_open, .read = numbers_read, .get_extension = get_extension, .destroy = free};
     Numbers *numbers = calloc(1, sizeof *numbers);
     (void)type_name, (void)keyword, (void)mapping;
     if (!numbers) return host->fail(host, GF_ERROR_IO, "out of memory", NULL);
     numbers->host = host;
     numbers->range.end = UINT64_MAX;
-    *reader = (GfReader){numbers, &methods};
+    *reader = (GfReader){numbers, HAS_FAULT("no-schema") ? &schemaless : &sound};
     return GF_OK;
 }

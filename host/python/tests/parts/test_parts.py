@@ -74,14 +74,14 @@ def test_rowids_may_have_gaps_and_lie_anywhere():
 
 
 def test_plain_tables_are_divided_and_views_are_not():
-    save(places(100).drop_columns("geometry"), "a.sqlite", from_crs=None)
-    change("a.sqlite", "CREATE VIEW v AS SELECT * FROM a")
+    save(places(100).drop_columns("geometry"), "a.db3", from_crs=None)
+    change("a.db3", "CREATE VIEW v AS SELECT * FROM a")
     for layer, count in [("A", 3), ("v", 1)]:
-        parts = geoferry.divide("a.sqlite", layer=layer, parts=3)
+        parts = geoferry.divide("a.db3", layer=layer, parts=3)
         assert len(parts) == count
-        assert joined(parts).equals(whole("a.sqlite", layer=layer))
+        assert joined(parts).equals(whole("a.db3", layer=layer))
     with pytest.raises(geoferry.DataError, match="2 layers"):
-        geoferry.divide("a.sqlite", parts=3)
+        geoferry.divide("a.db3", parts=3)
 
 
 def test_a_statement_runs_on_the_whole():
@@ -170,9 +170,12 @@ def test_a_folder_may_mix_formats_sizes_and_packings():
     save(places(0), "mixed/0.shp", from_crs=None)
     save(places(30), "mixed/c.gpkg")
     options = {"reader_settings": {"INFER_TYPES": False}, "from_crs": 4326}
-    parts = geoferry.divide("mixed/*.[cgsz][epsix][!xj]*", parts=20, **options)
-    assert len(parts) > 5
-    assert joined(parts).to_pylist() == whole("mixed/*.[cgsz][epsix][!xj]*", **options).to_pylist()
+    files = [f"mixed/{name}" for name in ("0.shp", "a.csv.gz", "b.shp.zip", "c.gpkg", "d.gpx", "e.geojson")]
+    # The archives in a folder are not read.
+    for source, read in [(files, files), ("mixed", files[:2] + files[3:])]:
+        parts = geoferry.divide(source, parts=20, **options)
+        assert len(parts) > len(read)
+        assert joined(parts).to_pylist() == whole(read, **options).to_pylist()
 
 
 def test_a_reader_without_a_final_schema():

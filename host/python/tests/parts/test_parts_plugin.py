@@ -50,8 +50,9 @@ def test_sound_partitions_pass_the_check():
     [
         ("overlaps", "gave 101 rows instead of 100"),
         ("ignores", "gave 200 rows instead of 100"),
-        ("misnumbers", "partition 2 of 2 of some has rows_before 0, and 50 came"),
+        ("misnumbers", "partition 2 of 2 of numbers has rows_before 0, and 50 came"),
         ("too-many", "divide gave 2 partitions, and at most 1 were wanted"),
+        ("no-schema", "has partitions, but does not tell its layers"),
         ("crashes", "in the reader's divide"),
     ],
 )

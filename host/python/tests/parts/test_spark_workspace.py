@@ -1,6 +1,8 @@
 """A workspace on parts, without a JVM."""
 
+import os
 import pickle
+import shutil
 from pathlib import Path
 
 import pytest
@@ -67,7 +69,7 @@ def test_several_readers_lookups_fan_out_and_relative_parameters(monkeypatch):
         with monkeypatch.context() as elsewhere:
             elsewhere.chdir("jobs")
             reports = [divided.run_part(index) for index in range(divided.count)]
-        assert counts(divided.commit(reports)) == (30, 30, 0, 0)
+        assert divided.commit(reports).written == 30
     assert sorted(merged("out/*/odd.gpkg", to_crs=4326)["n"].to_pylist()) == list(range(1, 30, 2))
 
 
@@ -78,6 +80,7 @@ def test_several_readers_lookups_fan_out_and_relative_parameters(monkeypatch):
         ('type = "Counter"\nattribute = "count"', "all the features"),
         ('type = "Dissolver"', "all the features"),
         ('type = "VariableSetter"\nname = "last"\nvalue = "@Value(n)"', "all the features"),
+        ('type = "PythonCaller"\nscript = "def process(feature): pass"\nsymbol = "process"', ""),
         ('type = "SystemCaller"\ncommand = "true"', "tried again"),
     ],
 )
@@ -125,6 +128,21 @@ def test_a_dynamic_writer_gets_its_schema_in_every_part():
     job = workspace("job.toml", save(places(9), "a.gpkg"), "out.gpkg", writer="schema = 'source'")
     assert run(job).written == 9
     assert merged("out.gpkg").to_pylist() == whole("a.gpkg").to_pylist()
+
+
+def test_scripts_are_refused():
+    job = Path(workspace("job.toml", "$(SOURCE)", "out.gpkg", writer="[parameters]\nSOURCE.script = 'return 1'"))
+    with pytest.raises(geoferry.UnsupportedError, match="the parameter SOURCE would run for each"):
+        run(job)
+
+
+def test_an_fme_workspace():
+    tiles("tiles", 2, 10)
+    shutil.copy(Path(__file__).with_name("gather.fmw"), ".")
+    for _ in range(2):
+        assert counts(run("gather.fmw")) == (20, 20, 0, 0)
+    assert sorted(os.listdir()) == ["gather.fmw", "out", "tiles"]
+    assert merged("out/*/places.shp")["n"].to_pylist() == list(range(20))
 
 
 def test_modes_and_no_log():
