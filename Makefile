@@ -65,8 +65,9 @@ bench: build ## Race ogr2ogr, DuckDB and SedonaDB; RACE takes parts and options,
 bench-features: build ## Time the feature-at-a-time path with a plugin in C
 	tests/bench/features/run
 
-bench-python: build ## Time a reader and a writer in Python
+bench-python: build ## Time a reader and a writer in Python, and PythonCallers
 	tests/bench/python/run
+	tests/bench/scripts/run
 
 bench-transformers: build ## Time ten attribute transformers beside the bare conversion
 	tests/bench/transformers/run

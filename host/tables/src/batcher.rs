@@ -45,11 +45,8 @@ impl Batcher {
         Ok(ready)
     }
 
-    pub fn finish(mut self) -> Result<Vec<Table>> {
-        Ok(Vec::from_iter(self.take()?))
-    }
-
-    fn take(&mut self) -> Result<Option<Table>> {
+    /// Gives all that waits.
+    pub fn take(&mut self) -> Result<Option<Table>> {
         (self.rows, self.bytes) = (0, 0);
         let Some(layer) = self.layer.take() else { return Ok(None) };
         concatenated(&std::mem::take(&mut self.waiting))?.described_as(layer).map(Some)

@@ -12,6 +12,9 @@ const MEMORY_BYTES: usize = 32 << 20;
 /// Beyond this, tables that go to the file forget which rows they were read as, or memory would grow with the data.
 const ORIGIN_BYTES: usize = 32 << 20;
 
+/// Small tables whose layers take turns share them, if there are no more than this.
+const LAYERS_IN_TURN: usize = 8;
+
 pub struct Spool {
     lease: Lease,
     entries: Vec<Entry>,
@@ -61,13 +64,14 @@ impl Spool {
     }
 
     pub fn push(&mut self, table: Table) -> Result<()> {
-        let same_as_last = self.entries.last().map(|entry| &entry.layer).filter(|layer| *layer == table.layer());
-        let (layer, rows) = (same_as_last.unwrap_or(table.layer()).clone(), table.rows());
+        let mut latest = self.entries.iter().rev().take(LAYERS_IN_TURN).map(|entry| &entry.layer);
+        let known = latest.find(|layer| *layer == table.layer());
+        let (layer, rows) = (known.unwrap_or(table.layer()).clone(), table.rows());
         let has_geometries = (0..rows).any(|row| table.wkb(row).is_some());
         let size = size_of_table(&table);
         self.bytes += size;
         let place = if self.lease.bytes() + size <= self.most_held && self.lease.grow(size) {
-            Place::Memory(table)
+            Place::Memory(table.described_as(layer.clone())?)
         } else {
             let offset = self.shelf.put(&table)?;
             let bytes = RowOrigin::of(&table).map_or(0, |origin| origin.bytes());

@@ -78,8 +78,15 @@ struct Path<'a> {
 }
 
 impl<'a> Path<'a> {
-    fn of(name: &'a str, notes: &[(Note, &str)]) -> Self {
-        Self::parse(name, notes).unwrap_or_else(|| Self { root: name, steps: Vec::new(), pattern: name.into() })
+    fn of(name: &'a str, notes: &[(Note, &'a str)]) -> Self {
+        let Some(mut path) = Self::parse(name, notes).filter(|_| !notes.contains(&(Note::Verbatim, name))) else {
+            return Self { root: name, steps: Vec::new(), pattern: name.into() };
+        };
+        let is_own = |column: &str| !path.steps.is_empty() && column.strip_suffix("{}") == Some(path.root);
+        if let Some((_, column)) = notes.iter().find(|(note, column)| *note == Note::Beside && is_own(column)) {
+            path.root = column;
+        }
+        path
     }
 
     fn parse(name: &'a str, notes: &[(Note, &str)]) -> Option<Self> {

@@ -14,9 +14,13 @@ pub(crate) enum Note {
     Record,
     /// It has no flat attribute at all.
     EmptyList,
+    /// A column has this very name, though it looks like that of a list's element.
+    Verbatim,
+    /// The list `a` is the column `a{}`, because `a` is another attribute.
+    Beside,
 }
 
-const LETTERS: [(char, Note); 8] = [
+const LETTERS: [(char, Note); 10] = [
     ('f', Note::Hides(Hidden::Real32)),
     ('n', Note::Hides(Hidden::Decimal)),
     ('j', Note::Hides(Hidden::Json)),
@@ -25,6 +29,8 @@ const LETTERS: [(char, Note); 8] = [
     ('s', Note::Hides(Hidden::DateTime)),
     ('r', Note::Record),
     ('e', Note::EmptyList),
+    ('v', Note::Verbatim),
+    ('b', Note::Beside),
 ];
 
 impl Note {
@@ -36,7 +42,19 @@ impl Note {
 }
 
 /// Adds the notes that hold for every value of a column.
-pub(crate) fn write_for_type(name: &str, data_type: &DataType, notes: &mut String) {
+pub(crate) fn write_for_column(name: &str, data_type: &DataType, notes: &mut String) {
+    match name.strip_suffix("{}") {
+        Some(list) if matches!(data_type, DataType::List(_)) => {
+            Note::Beside.write(name, notes);
+            return write_for_type(list, data_type, notes);
+        }
+        _ if name.contains('{') => Note::Verbatim.write(name, notes),
+        _ => {}
+    }
+    write_for_type(name, data_type, notes);
+}
+
+fn write_for_type(name: &str, data_type: &DataType, notes: &mut String) {
     let hidden = match data_type {
         DataType::Float32 => Hidden::Real32,
         DataType::Decimal128(..) => Hidden::Decimal,

@@ -17,7 +17,7 @@ pub(crate) fn write_table(pickler: &mut Pickler, table: &Table, rows: Range<usiz
     let (layer, cells) = (table.layer(), table.cells()?);
     let shared_names = Vec::from_iter(layer.attributes.iter().map(|attribute| pickler.share(&attribute.name)));
     let mut notes = String::new();
-    layer.attributes.iter().for_each(|column| notes::write_for_type(&column.name, &column.data_type, &mut notes));
+    layer.attributes.iter().for_each(|column| notes::write_for_column(&column.name, &column.data_type, &mut notes));
     let (common_length, common_notes) = (notes.len(), pickler.share(&notes));
 
     let types = layer.attributes.iter().map(|attribute| (attribute.name.as_str(), fme_type(&attribute.data_type)));
@@ -69,6 +69,9 @@ pub(crate) fn write_features(pickler: &mut Pickler, features: &[Feature]) {
 fn write_attribute(pickler: &mut Pickler, name: &str, shared_name: Shared, value: &Value<'_>, notes: &mut String) {
     match value {
         Value::Missing => {}
+        Value::List(items) if !items.is_empty() => {
+            write_flat(pickler, &mut name.strip_suffix("{}").unwrap_or(name).to_owned(), value, notes);
+        }
         Value::List(_) | Value::Record(_) | Value::Json(_) => write_flat(pickler, &mut name.to_owned(), value, notes),
         _ => {
             pickler.shared(shared_name);

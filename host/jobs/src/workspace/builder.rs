@@ -91,7 +91,8 @@ impl<'a> Builder<'a> {
         for (key, section) in sections {
             entries.extend(self.mistakes.table(document.get(key)).iter().map(|entry| (section, entry)));
         }
-        if entries.is_empty() {
+        let has_script = ["startup_script", "shutdown_script"].iter().any(|key| document.get(key).is_some());
+        if entries.is_empty() && !has_script {
             self.mistakes.push(document.place.error(NOTHING_TO_RUN));
         }
         if !self.is_imported {

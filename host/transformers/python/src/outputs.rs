@@ -25,8 +25,6 @@ struct Sent {
     cause: usize,
     /// That of the feature which this one is, or is a copy of. A new feature has none.
     source: Option<Arc<Layer>>,
-    /// It is that row's own feature, and has not been sent before.
-    is_in_place: bool,
     /// The flat names of the attributes that the script has set on a feature that has a source.
     changed: Vec<String>,
 }
@@ -87,7 +85,7 @@ impl Outputs {
 
     /// Returns the port.
     fn load(&mut self, sent: Value<'_>, python: &Interpreter) -> Result<usize> {
-        let [port, cause, layer, is_in_place, changed, row] = fields(sent)?;
+        let [port, cause, layer, changed, row] = fields(sent)?;
         let sent = &mut self.sent;
         load_feature(&mut sent.feature, row)?;
         if sent.feature.feature_type.is_empty() {
@@ -95,7 +93,6 @@ impl Outputs {
         }
         sent.cause = if self.causes.is_some() { index(cause)? } else { 0 };
         sent.source = if layer.is_present() { python.layer(index(layer)?) } else { None };
-        sent.is_in_place = self.causes.is_some() && is_in_place == Value::Boolean(true);
         sent.changed = items(changed)?.into_iter().map(|name| Ok(text(name)?.into_owned())).collect::<Result<_>>()?;
         index(port)
     }

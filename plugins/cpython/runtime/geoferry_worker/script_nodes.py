@@ -11,9 +11,9 @@ from . import host, scripts
 from .errors import Failure
 from .features import Batch, Row, from_batch, to_row
 
-#: The port, the row that was being worked on, the number of the layer that the feature came with, whether it is that
-#: row's own feature, the attributes that the script has set, and the feature. `Outputs::push` reads it in Rust.
-Sent: TypeAlias = tuple[int, int, int | None, bool, list[str], Row]
+#: The port, the row that was being worked on, the number of the layer that the feature came with, the attributes
+#: that the script has set, and the feature. `Outputs::push` reads it in Rust.
+Sent: TypeAlias = tuple[int, int, int | None, list[str], Row]
 
 _MOST_WAITING = 1024
 _MOST_WAITING_BYTES = 4 << 20
@@ -53,8 +53,6 @@ class _Node:
         self._sent = 0
         self._failure: Failure | None = None
         self._row = 0
-        #: That of the feature which the script is working on, until it is sent.
-        self._arrival: _Arrival | None = None
         self.row_at_fault: int | None = None
         self._object = self._object_of(name, found)
 
@@ -74,13 +72,12 @@ class _Node:
         for self._row, feature in enumerate(from_batch(batch)):
             if self._row in group_starts:
                 self._call("process_group")
-            feature._column_types = self._arrival = _Arrival(feature, layer)
+            feature._column_types = _Arrival(feature, layer)
             try:
                 take(feature)
             except BaseException:
                 self.row_at_fault = self._row
                 raise
-            self._arrival = None
         self._row = 0
         return self._take_waiting()
 
@@ -104,12 +101,9 @@ class _Node:
         if type(arrival) is _Arrival:
             before = arrival.attributes.get
             changed = [name for name, value in row[1].items() if before(name, _ABSENT) is not value]
-            is_in_place = arrival is self._arrival
-            if is_in_place:
-                self._arrival = None
-            self._waiting.append((port, self._row, arrival.layer, is_in_place, changed, row))
+            self._waiting.append((port, self._row, arrival.layer, changed, row))
         else:
-            self._waiting.append((port, self._row, None, False, [], row))
+            self._waiting.append((port, self._row, None, [], row))
         self._sent += 1
         self._waiting_bytes += len(row[2] or b"")
         if len(self._waiting) >= _MOST_WAITING or self._waiting_bytes >= _MOST_WAITING_BYTES:

@@ -29,6 +29,11 @@ fn the_start_up_script_may_make_the_source() {
 }
 
 #[test]
+fn a_workspace_may_be_nothing_but_scripts() {
+    run(&with_towns(), TELLING, &[]).succeeds().says("ended: True {} 0 False");
+}
+
+#[test]
 fn the_shut_down_script_finds_the_results_and_the_counts() {
     let workspace = format!("{TELLING}{}", through("def f(feature): pass", ""));
     run(&with_towns(), &workspace, &[]).succeeds().says("ended: True {'towns': 3} 3 True \n");

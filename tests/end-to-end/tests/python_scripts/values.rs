@@ -100,6 +100,19 @@ fn a_list_that_a_script_sets_is_a_list_for_other_transformers() {
 }
 
 #[test]
+fn columns_keep_names_that_look_like_those_of_lists() {
+    let scratch = Scratch::new();
+    scratch.write("in.csv", "word,size{0}\na b,7\n");
+    let split = "type = 'AttributeSplitter'\ninput = 'source'\nattribute = 'word'\ndelimiter = ' '\nlist = 'word'";
+    let script = "def f(feature): feature.setAttribute(\"word\", feature.getAttribute(\"word{1}\"))";
+    let nodes = format!("[transformers.split]\n{split}\n{}", caller("py", "split", "f", script));
+    let writers = writer("before.csv", "'split'") + &writer("after.csv", "'py'");
+    run(&scratch, &format!("[readers.source]\ndataset = 'in.csv'\n{nodes}{writers}"), &[]).succeeds();
+    assert!(scratch.read("before.csv").starts_with("word,size{0},word{}\na b,7,"));
+    assert_eq!(scratch.read("after.csv"), scratch.read("before.csv").replace("a b", "b"));
+}
+
+#[test]
 fn copies_do_not_clash_over_a_key_and_a_new_geometry_changes_the_layer() {
     let script = r#"
 import fmeobjects

@@ -11,13 +11,16 @@ use geoferry_engine::{Outflow, Schema, Written};
 use geoferry_expr::{AttributePath, Expression, as_text};
 use geoferry_formats::{Dataset, RowOrigin, path_without_password, read_schema};
 use geoferry_graph::Context;
-use geoferry_tables::{Grouping, Spool, is_row_counter, keep_columns, with_array, with_feature_type, without_keys};
+use geoferry_tables::{
+    Batcher, Grouping, Spool, is_row_counter, keep_columns, with_array, with_feature_type, without_keys,
+};
 
 use super::claims::Claims;
 use super::input::Input;
 use super::schemas::{Provenance, Schemas, may_describe, schema_for_format};
 use super::{INPUT, ModeName, SCHEMAS, Writer};
 
+const FEW_ROWS: usize = 16;
 /// As an attribute, it overrides a feature's type.
 const FEATURE_TYPE: &str = "fme_feature_type";
 /// Columns that rows have while they are sorted into their layers. No attribute can have these names.
@@ -42,6 +45,8 @@ pub(super) struct Writing {
     schemas: Schemas,
     fanned_out: Grouping,
     held: Spool,
+    /// Tables of a few rows, on their way to `held`.
+    few: Batcher,
 }
 
 impl Writing {
@@ -91,6 +96,7 @@ impl Writing {
         let writing = Self {
             fanned_out: Grouping::new(&context.session, &context.memory, &by_names, inputs.len()),
             held: Spool::within(&context.memory),
+            few: Batcher::new(&context.session),
             context: context.clone(),
             keys: settings.key.clone(),
             crs: settings.crs.clone(),
@@ -198,11 +204,20 @@ impl Writing {
             }
             table = self.schemas.without_descriptions(table, dynamic.is_some())?;
         }
-        if self.streams {
-            self.outflow.write(table, self.inputs[input].declared.clone())
-        } else {
-            self.held.push(table)
+        if self.streams { self.outflow.write(table, self.inputs[input].declared.clone()) } else { self.hold(table) }
+    }
+
+    /// Where features come one at a time, a table for each would take many times their memory.
+    fn hold(&mut self, table: Table) -> Result<()> {
+        if (1..=FEW_ROWS).contains(&table.rows()) {
+            return self.few.push(table)?.into_iter().try_for_each(|joined| self.held.push(joined));
         }
+        self.hold_the_few()?;
+        self.held.push(table)
+    }
+
+    fn hold_the_few(&mut self) -> Result<()> {
+        self.few.take()?.map_or(Ok(()), |joined| self.held.push(joined))
     }
 
     /// The first phase. `None` if there was nothing to write.
@@ -221,6 +236,7 @@ impl Writing {
                 Ok(())
             },
         )?;
+        self.hold_the_few()?;
         if !self.skips_empty_layers {
             self.add_layers_without_features()?;
         }

@@ -25,7 +25,6 @@ pub(super) struct Stretch {
     geometry: GeometryBuilder,
     has_geometry: bool,
     causes: Vec<usize>,
-    is_in_place: bool,
     bytes: usize,
     /// The column and the form of each attribute of the feature that is being added.
     placed: Vec<(Option<usize>, Form)>,
@@ -47,7 +46,6 @@ impl Stretch {
             geometry: GeometryBuilder::new(0, 0),
             has_geometry: false,
             causes: Vec::new(),
-            is_in_place: true,
             bytes: 0,
             placed: Vec::new(),
         };
@@ -99,7 +97,6 @@ impl Stretch {
         self.geometry.push(wkb);
         self.has_geometry |= wkb.is_some();
         self.bytes += wkb.map_or(0, <[u8]>::len);
-        self.is_in_place &= sent.is_in_place;
         self.causes.push(sent.cause);
     }
 
@@ -124,14 +121,14 @@ impl Stretch {
         let wkb = field.is_some().then_some(wkb);
         let mut layer = Layer::new(self.feature_type, attributes, field);
         layer.metadata = self.source.map(|source| source.metadata.clone()).unwrap_or_default();
-        let table = admit(Table::new(Arc::new(layer), rows, columns, wkb)?.with_origin(origin))?;
-        if self.is_in_place { Ok(table) } else { without_keys(table) }
+        without_keys(admit(Table::new(Arc::new(layer), rows, columns, wkb)?.with_origin(origin))?)
     }
 }
 
 impl Sent {
     /// Whether the script has set the attribute, or an element or a member of it.
     fn has_changed(&self, name: &str) -> bool {
+        let name = name.strip_suffix("{}").unwrap_or(name);
         let mut endings = self.changed.iter().filter_map(|flat| flat.strip_prefix(name));
         endings.any(|ending| ending.is_empty() || ending.starts_with(['{', '.']))
     }
