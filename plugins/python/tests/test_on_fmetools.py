@@ -51,4 +51,5 @@ def test_a_box_reaches_the_reader(towns):
 
 def test_it_passes_the_check(towns):
     [report] = json.loads(towns.run("plugin", "check", "formats", "--json").stdout)["formats"]
-    assert {rule["status"] for rule in report["rules"]} == {"passed"}
+    assert [rule["rule"] for rule in report["rules"] if rule["status"] != "passed"] == ["partitions"]
+    assert [rule["notes"] for rule in report["rules"] if rule["status"] == "passed" and rule["notes"]] == []

@@ -121,3 +121,20 @@ def test_without_a_fit_python_only_its_formats_fail(desk):
     for script, fault in [("printf '\\003\\011' >&0; read -r _", "is Python 3.9"), ("exit 4", "exit status 4")]:
         desk.write("pretender", f"#!/bin/sh\n{script}\n").chmod(0o755)
         assert fault in desk.error("formats", "toy", "--python", "./pretender")
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_plugins_own_threads_and_processes_do_not_disturb_the_channel(desk, method):
+    desk.toy(f"""
+    import multiprocessing, multiprocessing.pool
+    def logged(n):
+        fmeobjects.FMELogFile().logMessageString("x" * 100_000)
+        return n
+    class Reader(Reading):
+        def features(self):
+            with multiprocessing.get_context("{method}").Pool(2) as pool, multiprocessing.pool.ThreadPool(2) as threads:
+                for each in (pool, threads):
+                    yield from (feature(n=n) for n in each.imap(logged, range(20)))
+    """)
+    desk.run("convert", "in.toy", "out.geojson")
+    assert [row["n"] for row in desk.properties("out.geojson")] == [*range(20), *range(20)]

@@ -178,3 +178,32 @@ def test_printing_and_logging_leave_the_data_alone(desk):
     run = desk.run("convert", "in.toy", "-", "--to", "geojson")
     assert json.loads(run.stdout)["features"][0]["properties"] == {"wkt": "GEOGCS"}
     assert all(text in run.stderr for text in ("printed ''", "echoed", "warning: in.toy: careful"))
+
+
+def test_a_mapping_files_macros_and_def_lines_reach_the_writer(desk):
+    desk.toy("""
+    class Writer(Writing):
+        def open(self, dataset, parameters):
+            super().open(dataset, parameters)
+            note(fme.macroValues["OWNER"], *self.mapping.nextLineWithFilter("OUT_DEF"))
+        def write(self, feature):
+            note(*(repr(feature.getAttribute(name)) for name in feature.getAllAttributeNames()))
+    """)
+    desk.geojson("in.geojson", {"n": "5", "day": "2024-02-29"})
+    lines = ["READER_TYPE GEOJSON", "GEOJSON_DATASET in.geojson", "WRITER_TYPE TOY", "WRITER_KEYWORD OUT"]
+    desk.write("job.fme", "\n".join([*lines, "OUT_DATASET out.toy", "OUT_DEF in n fme_int16 day fme_date"]))
+    desk.run("run", "job.fme", "--OWNER", "me")
+    assert desk.notes() == ["me OUT_DEF in n fme_int16 day fme_date", "5 '20240229'"]
+
+
+def test_a_multi_writer_of_a_database_is_given_its_feature_type(desk):
+    desk.toy("""
+    class Writer(Base, pluginbuilder.FMEWriter):
+        def multiFileWriter(self): return True
+        def open(self, dataset, parameters): note(dataset, *parameters)
+        def write(self, feature): pass
+    """)
+    desk.write("formats/toy.db", "TOY|Toy|DATABASE|OUTPUT|OUTPUT|NO|")
+    desk.geojson("in.geojson", {"name": "a"})
+    desk.run("convert", "in.geojson", "stores", "--to", "toy")
+    assert desk.notes() == ["stores in name fme_buffer"]

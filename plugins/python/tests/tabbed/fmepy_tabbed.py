@@ -29,7 +29,7 @@ class Reader(FMESimplifiedReader):
 
     def set_constraints(self, feature, search_type, constraint_primitives):
         self._feature_types = constraint_primitives["fme_feature_type"]
-        self.box = feature.getBoundingBox() if search_type == "fme_envelope_intersects" else None
+        self.box = feature.boundingBox() if search_type == "fme_envelope_intersects" else None
         self.log.info("searching within %s", self.box)
 
     def enhanced_open(self, open_parameters):
@@ -54,7 +54,7 @@ class Reader(FMESimplifiedReader):
         for record in self.records:
             if record[:2] == ["F", quote(layer)]:
                 feature = self.feature_of(layer, *record[2:])
-                if self.box is None or (feature.hasGeometry() and touch(feature.getBoundingBox(), self.box)):
+                if self.box is None or (feature.hasGeometry() and touch(feature.boundingBox(), self.box)):
                     yield feature
 
     def feature_of(self, layer, crs, wkt, *cells):

@@ -29,7 +29,7 @@ def call(number: int, method: str, *arguments: object) -> object:
 
 
 def destroy(number: int) -> None:
-    """A file that the plugin has left open is flushed only when its owner goes, and the host is about to publish it."""
+    """What the plugin has left open, such as an archive, is finished only when its owner goes."""
     driver = _drivers.pop(number)
     plugin = weakref.ref(driver.plugin) if hasattr(driver.plugin, "__weakref__") else lambda: None
     del driver

@@ -5,6 +5,10 @@ learns a feature type's only with its first feature. So `open` and the calls aft
 the writer can be told of later ones, and otherwise for the first commit.
 """
 
+import contextlib
+import gc
+import io
+import os
 import pickle
 from collections import Counter
 from collections.abc import Iterator
@@ -20,6 +24,16 @@ from .driving import Driver
 
 _MOST_BYTES_IN_MEMORY = 32 << 20
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 0.25
+_BUFFERED = {io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom}
+
+
+def _flush_files_in(folder: str) -> None:
+    """A file that a writer has left open is about to be published. Collecting it as garbage can lose its buffer."""
+    for file in [each for each in gc.get_objects() if type(each) in _BUFFERED]:
+        # It may be closed, or detached from its file.
+        with contextlib.suppress(ValueError):
+            if folder and str(getattr(file, "name", "")).startswith(folder):
+                file.flush()
 
 
 class _Backlog:
@@ -111,6 +125,7 @@ class WriterDriver(Driver):
     def close(self) -> None:
         self._catch_up()
         self._optional("close")
+        _flush_files_in(os.path.dirname(self._opening[0]))
 
     def _catch_up(self) -> None:
         backlog, self._backlog = self._backlog, None
