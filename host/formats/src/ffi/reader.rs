@@ -130,8 +130,8 @@ impl PluginReader {
         let Some(divide) = self.partition_methods().and_then(|methods| methods.divide) else { return Ok(Vec::new()) };
         let (layer, mut list, mut count) = (c_string(layer), std::ptr::null::<GfPartition>(), 0);
         // SAFETY: the state is this reader's, and the arguments outlive the call.
-        self.instance
-            .demand("divide", || unsafe { divide(self.state, layer.as_ptr(), most, &mut list, &mut count) })?;
+        let call = || unsafe { divide(self.state, layer.as_ptr(), most, &mut list, &mut count) };
+        self.instance.demand("divide", call)?;
         if count > most as usize {
             return Err(self
                 .instance
