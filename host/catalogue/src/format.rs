@@ -91,6 +91,16 @@ impl Format {
         }
     }
 
+    /// The extensions, less those that the metafile says are only read if `direction` is writing.
+    pub(crate) fn extensions_for(&self, direction: Direction) -> impl Iterator<Item = &str> {
+        let excluded = match direction {
+            Direction::Read => "",
+            Direction::Write => self.metafile.parameter("READ_ONLY_EXTENSIONS").unwrap_or_default(),
+        };
+        let extensions = self.extensions.iter().map(String::as_str);
+        extensions.filter(move |own| !excluded.split_whitespace().any(|other| other.eq_ignore_ascii_case(own)))
+    }
+
     /// Checks a user's settings against the metafile, and returns them in its order and spelling, with the defaults
     /// filled in. Of two values for one name, the later counts. Without a metafile, `given` passes unchanged.
     pub fn resolve_settings(

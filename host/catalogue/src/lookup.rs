@@ -63,7 +63,7 @@ impl Catalogue {
             Direction::Write => ("written", "--to"),
         };
         let able = || self.formats().iter().filter(|format| format.supports(direction));
-        let extensions: BTreeSet<&str> = able().flat_map(|format| &format.extensions).map(String::as_str).collect();
+        let extensions: BTreeSet<&str> = able().flat_map(|format| format.extensions_for(direction)).collect();
         let shown = path.display();
         let headline = match (one_way, path.extension().map(|extension| extension.to_string_lossy())) {
             (Some(format), _) => format!("'{shown}' cannot be {verb}: {} has no {}", format.name, direction.role()),

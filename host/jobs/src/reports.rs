@@ -53,7 +53,7 @@ pub fn check_json(mistakes: &[Error]) -> Value {
             "message": mistake.message(),
         })
     };
-    json!({ "ok": mistakes.is_empty(), "problems": Vec::from_iter(mistakes.iter().map(one)) })
+    json!({ "success": mistakes.is_empty(), "problems": Vec::from_iter(mistakes.iter().map(one)) })
 }
 
 pub fn conversion_json(conversion: &Conversion) -> Value {

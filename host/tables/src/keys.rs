@@ -10,8 +10,19 @@ use arrow_array::{ArrayRef, BinaryArray};
 use arrow_buffer::{Buffer, OffsetBuffer};
 use geoferry_data::{Cells, Error, Result, Table};
 use geoferry_expr::{AttributePath, Values};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 pub use self::encoding::Comparison;
+
+/// The direction of a sort.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    #[default]
+    Ascending,
+    Descending,
+}
 
 /// A key for each row of a table.
 #[derive(Clone, Debug)]

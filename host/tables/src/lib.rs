@@ -39,7 +39,7 @@ pub use grouping::{Group, Grouping};
 pub use key_index::KeyIndex;
 pub use key_sort::{KeyCursor, KeySort};
 pub use keyed_spool::{KeySpool, KeyedSpool};
-pub use keys::{Comparison, KeyColumn, Keys};
+pub use keys::{Comparison, KeyColumn, Keys, Order};
 pub use likeness::Likeness;
 pub use memory::{Lease, Memory};
 pub use merging::{Conflict, Merge, Merging, null_rows};

@@ -40,22 +40,22 @@ const LONGEST_TEXT_SIDECAR: usize = 1 << 20;
 /// The reader's settings.
 pub struct Options {
     encoding: Option<String>,
-    scan_types: bool,
+    checks_all_rows: bool,
     trims_start: bool,
-    chunk_size: usize,
+    chunk_bytes: usize,
     partition: Option<RecordRange>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { encoding: None, scan_types: false, trims_start: false, chunk_size: 2 << 20, partition: None }
+        Self { encoding: None, checks_all_rows: false, trims_start: false, chunk_bytes: 2 << 20, partition: None }
     }
 }
 
 impl Options {
     /// For files whose reader the user cannot give settings to.
     pub fn scanning_types() -> Self {
-        Self { scan_types: true, ..Self::default() }
+        Self { checks_all_rows: true, ..Self::default() }
     }
 }
 
@@ -73,7 +73,7 @@ struct Files {
 pub struct ShapefileReader {
     files: Arc<Files>,
     index: Option<Index>,
-    chunk_size: usize,
+    chunk_bytes: usize,
     seen: Seen,
     next_row: u64,
     /// The row at which the partition ends.
@@ -103,7 +103,7 @@ impl ShapefileReader {
         {
             seen = match &options.partition {
                 Some(partition) => partition.seen,
-                None => survey::survey(shp, declared, options.chunk_size, context)?,
+                None => survey::survey(shp, declared, options.chunk_bytes, context)?,
             };
             let (found, types) = survey::types(declared, seen);
             let crs = sidecars.find("prj").map(|path| read_text(&path)).transpose()?.filter(|crs| !crs.is_empty());
@@ -121,7 +121,7 @@ impl ShapefileReader {
                 trims_start: options.trims_start,
                 context: context.clone(),
             }),
-            chunk_size: options.chunk_size,
+            chunk_bytes: options.chunk_bytes,
             seen,
             next_row: rows.as_ref().map_or(0, |rows| rows.start),
             end_row: rows.map(|rows| rows.end),
@@ -144,14 +144,14 @@ impl ShapefileReader {
         let dbf = self.files.dbf.as_deref();
         // A value takes some 8 bytes in a table, however narrow its field.
         let row_size = dbf.map_or(0, |dbf| dbf.record_size.max(8 * dbf.fields.len()));
-        let spans = self.index.as_mut().map_or(Ok(Vec::new()), |index| index.next(self.chunk_size, row_size))?;
+        let spans = self.index.as_mut().map_or(Ok(Vec::new()), |index| index.next(self.chunk_bytes, row_size))?;
         let mut count = spans.len() as u64;
         if spans.is_empty() {
             if let Some(index) = self.index.take().filter(|_| self.end_row.is_none()) {
                 index.check_end(dbf.map(|dbf| dbf.rows), &self.files.context)?;
             }
             let left = dbf.map_or(0, |dbf| self.end_row.unwrap_or(dbf.rows).saturating_sub(self.next_row));
-            count = left.min((self.chunk_size / row_size.max(1)).max(1) as u64);
+            count = left.min((self.chunk_bytes / row_size.max(1)).max(1) as u64);
         }
         if count > 0 {
             let (files, rows) = (self.files.clone(), self.next_row..self.next_row + count);
@@ -198,13 +198,13 @@ impl Reader for ShapefileReader {
         &[ReaderSupport::FinalSchema, ReaderSupport::StoredSchema, ReaderSupport::Partitions];
 
     fn open(source: &Source, context: &Context) -> Result<Self> {
-        let chunk_size = context.setting("CHUNK_SIZE").and_then(|size| size.parse().ok());
+        let chunk_bytes = context.setting("CHUNK_BYTES").and_then(|size| size.parse().ok());
         let partition = source.partition.as_ref().map(|bytes| RecordRange::of_partition(bytes, source.path()));
         let options = Options {
             encoding: context.setting("ENCODING").filter(|name| !name.is_empty()),
-            scan_types: context.flag("SCAN_TYPES", false),
+            checks_all_rows: context.flag("CHECK_ALL_ROWS", false),
             trims_start: context.flag("TRIM_LEADING_BLANKS", true),
-            chunk_size: chunk_size.unwrap_or(Options::default().chunk_size),
+            chunk_bytes: chunk_bytes.unwrap_or(Options::default().chunk_bytes),
             partition: partition.transpose()?,
         };
         Self::of_file(source.path(), &options, context)

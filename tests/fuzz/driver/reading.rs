@@ -41,7 +41,7 @@ fn ways(target: &str) -> &'static [Way] {
             &[("PARQUET", ""), ("PARQUET", "bbox"), ("PARQUET", "TRUST_GEOMETRY_TYPES=no INT96_UNIT=nanoseconds")]
         }
         "shapefile" => {
-            &[("SHAPEFILE", ""), ("SHAPEFILE", "SCAN_TYPES=yes CHUNK_SIZE=100"), ("SHAPEFILE", "ENCODING=932")]
+            &[("SHAPEFILE", ""), ("SHAPEFILE", "CHECK_ALL_ROWS=yes CHUNK_BYTES=100"), ("SHAPEFILE", "ENCODING=932")]
         }
         other => panic!("there is no target {other}"),
     }

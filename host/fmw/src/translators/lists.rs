@@ -121,11 +121,16 @@ fn searcher(node: &Node<'_>) -> Outcome<Translation> {
 }
 
 fn sorter(node: &Node<'_>) -> Outcome<Translation> {
-    let orders = [("ascending", false), ("increasing", false), ("descending", true), ("decreasing", true)];
+    let orders = [
+        ("ascending", "ascending"),
+        ("increasing", "ascending"),
+        ("descending", "descending"),
+        ("decreasing", "descending"),
+    ];
     let settings = json!({
         "list": required(node, "SRC_LIST", single_list)?,
-        "numeric": choice(node, "TYPE", &[("alphabetic", false), ("numeric", true)])?,
-        "descending": choice(node, "ORDER", &orders)?,
+        "compare": choice(node, "TYPE", &[("alphabetic", "text"), ("numeric", "numbers")])?,
+        "order": choice(node, "ORDER", &orders)?,
     });
     Ok(Translation::new("ListSorter", settings))
 }

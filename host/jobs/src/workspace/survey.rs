@@ -138,7 +138,7 @@ impl Survey {
             json!({
                 "file": file.to_string_lossy(),
                 "copies": Vec::from_iter(copies.iter().map(|copy| copy.to_string_lossy())),
-                "ok": findings.is_empty(),
+                "success": findings.is_empty(),
                 "gaps": Vec::from_iter(findings.iter().map(gap)),
             })
         };

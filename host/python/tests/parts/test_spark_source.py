@@ -64,7 +64,7 @@ def test_options_reach_the_reader(folder):
         "Where": "n > 3",
         "select": "name,n",
         "to_crs": "3857",
-        "reader_settings.scan_types": "yes",
+        "reader_settings.check_all_rows": "yes",
     }
     schema, partitions = load(f"file://{folder}/tiles", **options)
     assert len(partitions) == 3

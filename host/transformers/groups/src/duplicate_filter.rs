@@ -18,7 +18,7 @@ pub(crate) struct DuplicateFilter {
     keys: Vec<AttributePath>,
     /// Compares each feature only with the one before it, which takes no memory.
     #[serde(default)]
-    consecutive: bool,
+    consecutive_groups: bool,
 }
 
 impl Transformer for DuplicateFilter {
@@ -57,7 +57,7 @@ struct Filtering {
 impl State for Filtering {
     fn accept(&mut self, _: usize, table: Table, out: &mut Outlet<'_>) -> Result<()> {
         let keys = Keys::of_groups(&table, &self.settings.keys)?;
-        let are_new = if self.settings.consecutive {
+        let are_new = if self.settings.consecutive_groups {
             let befores = [self.last.as_deref()].into_iter().chain(keys.iter().map(Some));
             let are_new = keys.iter().zip(befores).map(|(key, before)| Some(key) != before).collect();
             self.last = keys.iter().next_back().map(<[u8]>::to_vec).or(self.last.take());

@@ -7,7 +7,7 @@ use geoferry_catalogue::Catalogue;
 use geoferry_data::{Attribute, Column, Result, Table};
 use geoferry_expr::{AttributePath, Values};
 use geoferry_graph::{Context, Outlet, Pace, State, Stateful, Transformer, mistake_in};
-use geoferry_tables::{Comparison, ExternalSort, KeyColumn, Keys, has_value, without_keys};
+use geoferry_tables::{Comparison, ExternalSort, KeyColumn, Keys, Order, has_value, without_keys};
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
@@ -44,7 +44,7 @@ struct SortKey {
     #[serde(default)]
     compare: Compare,
     /// Where missing, null and empty values go, whatever the direction. Otherwise they are the lowest, or with
-    /// `numeric` 0.
+    /// `numbers` 0.
     blanks: Option<Blanks>,
 }
 
@@ -55,21 +55,13 @@ enum Blanks {
     Last,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Order {
-    #[default]
-    Ascending,
-    Descending,
-}
-
 #[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Compare {
     #[default]
     Automatic,
-    Alphabetic,
-    Numeric,
+    Text,
+    Numbers,
     Natural,
 }
 
@@ -147,8 +139,8 @@ impl SortKey {
         }
         let comparison = match self.compare {
             Compare::Automatic => Comparison::AutomaticOrder,
-            Compare::Alphabetic => Comparison::AlphabeticOrder,
-            Compare::Numeric => Comparison::NumericOrder,
+            Compare::Text => Comparison::AlphabeticOrder,
+            Compare::Numbers => Comparison::NumericOrder,
             Compare::Natural => Comparison::NaturalOrder,
         };
         columns.push((values, comparison, self.order == Order::Descending));

@@ -4,10 +4,10 @@ use geoferry_catalogue::Catalogue;
 use geoferry_data::{Error, Result, Table, Value};
 use geoferry_expr::{AttributePath, as_text};
 use geoferry_graph::{Context, Outlet, Stateless, Transformer};
-use geoferry_tables::Number;
+use geoferry_tables::{Number, Order};
 use geoferry_text_transformers::at_row;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::elements::Elements;
 use crate::list_path::ListPath;
@@ -20,12 +20,20 @@ use crate::list_path::ListPath;
 pub(crate) struct ListSorter {
     /// The values to sort by, such as `parts{}` or `parts{}.name`. An element moves with all its members.
     list: ListPath,
-    /// Whether they are compared as numbers, and one that is none fails the job. Otherwise they are text, by code point.
+    /// The direction.
     #[serde(default)]
-    numeric: bool,
-    /// Whether the greatest comes first.
+    order: Order,
+    /// `text` goes by code point. With `numbers`, a value that is no number fails the job.
     #[serde(default)]
-    descending: bool,
+    compare: Compare,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Compare {
+    #[default]
+    Text,
+    Numbers,
 }
 
 #[derive(PartialEq, PartialOrd)]
@@ -62,7 +70,7 @@ impl Stateless for ListSorter {
             }
             keyed.sort_by(|(one, _), (other, _)| {
                 let order = one.partial_cmp(other).unwrap_or(Ordering::Equal);
-                if self.descending { order.reverse() } else { order }
+                if self.order == Order::Descending { order.reverse() } else { order }
             });
             items.extend(keyed.drain(..).map(|(_, item)| item));
             Ok(())
@@ -77,7 +85,7 @@ impl ListSorter {
             Value::Missing => Key::Missing,
             Value::Null => Key::Null,
             Value::Text(text) if text.is_empty() => Key::Empty,
-            _ if self.numeric => {
+            _ if self.compare == Compare::Numbers => {
                 let fault = || Error::data(format!("\"{value}\" is not a number")).in_column(self.list.outer.as_str());
                 let number = Number::of(value).ok_or_else(fault)?;
                 Key::Number(number.to_real(), number.to_integer().unwrap_or(number.to_real() as i64))

@@ -16,7 +16,7 @@ use crate::rewriting::{Failure, rewritten};
 /// Joins the points and lines of each group into one line, in the order in which they come.
 ///
 /// A line that ends where it starts leaves by `Polygon` as one, and a lone point by `Point`. Arcs become short lines,
-/// and other geometries are rejected. Groups leave in the order of their keys, unless they are `consecutive`.
+/// and other geometries are rejected. Groups leave in the order of their keys, except with `consecutive_groups`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct LineBuilder {
@@ -25,7 +25,7 @@ pub(crate) struct LineBuilder {
     group_by: Vec<AttributePath>,
     /// A line ends as soon as a feature of another group comes.
     #[serde(default)]
-    consecutive: bool,
+    consecutive_groups: bool,
     /// Leaves out a vertex that repeats the one before it.
     #[serde(default)]
     remove_duplicates: bool,
@@ -64,7 +64,7 @@ impl Stateful for LineBuilder {
             geometry: Some(geoferry_tables::Parts::Collection),
             ..Summary::default()
         };
-        let groups = Summarising::new(context, &self.group_by, summary).consecutive(self.consecutive);
+        let groups = Summarising::new(context, &self.group_by, summary).consecutive(self.consecutive_groups);
         Ok(Box::new(Building { settings: self, groups }))
     }
 }

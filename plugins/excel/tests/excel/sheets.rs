@@ -90,5 +90,7 @@ fn the_other_kinds_of_workbook_are_not_written() {
     scratch.write("in.csv", "n\n2\n");
     scratch.write("out.xlsx", book("n\n1"));
     scratch.geoferry(&["convert", "in.csv", "out.xls"]).fails().says("can be read but not written");
+    let unknown = scratch.geoferry(&["convert", "in.csv", "out.odt"]).exits(2).says("xlsx").to_string();
+    assert!(!unknown.contains(" ods,") && !unknown.contains(" xls,"), "{unknown}");
     assert_eq!(scratch.files(), ["in.csv", "out.xlsx"]);
 }

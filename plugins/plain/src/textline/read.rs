@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::sync::Arc;
 
-use geoferry_plugin::{Attribute, ColumnBuilder, Context, DataType, Layer, Result, Source, Table};
+use geoferry_plugin::{Attribute, ColumnBuilder, Context, DataType, Error, Layer, Result, Source, Table};
 
 use super::lines::Lines;
 use super::{DATA, LENGTH, NUMBER, encoding};
@@ -23,14 +23,21 @@ pub(crate) struct LineReader {
 impl LineReader {
     pub fn open(source: &Source, context: &Context) -> Result<Self> {
         let count = |name| context.setting(name).and_then(|text| text.parse().ok()).unwrap_or(0);
+        let is_whole = context.flag("WHOLE_FILE", false);
+        let (skipped_first, skipped_last) = (count("SKIP_LINES"), count("SKIP_FOOTER"));
+        if is_whole && (skipped_first > 0 || skipped_last > 0) {
+            return Err(Error::usage(
+                "WHOLE_FILE=yes reads every line, so it cannot go with SKIP_LINES or SKIP_FOOTER",
+            ));
+        }
         let attributes = [(DATA, DataType::Utf8), (LENGTH, DataType::Int64), (NUMBER, DataType::Int64)];
         let attributes = attributes.map(|(name, data_type)| Attribute::new(name, data_type));
         Ok(Self {
             layer: Arc::new(Layer::new("text_line", attributes.into(), None)),
             lines: Lines::new(File::open(source.path())?, encoding(context)?, context)?,
-            is_whole: context.flag("WHOLE_FILE", false),
-            skipped_first: count("SKIP_LINES"),
-            skipped_last: count("SKIP_FOOTER"),
+            is_whole,
+            skipped_first,
+            skipped_last,
             held: VecDeque::new(),
         })
     }

@@ -123,7 +123,7 @@ impl Filler<'_> {
             push(&mut column.builder, text).ok_or_else(|| {
                 let text = text.escape_ascii();
                 Error::data(format!(
-                    "\"{text}\" is no {expected} that the field's type holds; -r SCAN_TYPES=yes widens the type"
+                    "\"{text}\" is no {expected} that the field's type holds; -r CHECK_ALL_ROWS=yes widens the type"
                 ))
             })
         })

@@ -77,7 +77,7 @@ fn is_unsettled(field: &Field, options: &Options) -> bool {
             true
         }
         FieldType::Int32 | FieldType::Int64 | FieldType::Real | FieldType::Date | FieldType::Logical => {
-            options.scan_types
+            options.checks_all_rows
         }
         _ => false,
     }
@@ -88,15 +88,15 @@ pub fn settle(mut dbf: Dbf, options: &Options, context: &Context) -> Result<Arc<
     let unsettled: Vec<usize> = (0..dbf.fields.len()).filter(|i| is_unsettled(&dbf.fields[*i], options)).collect();
     if !unsettled.is_empty() {
         let fields: Arc<[Field]> = unsettled.iter().map(|index| dbf.fields[*index].clone()).collect();
-        for (index, needs) in unsettled.into_iter().zip(scan(&dbf, &fields, options.chunk_size, context)?) {
+        for (index, needs) in unsettled.into_iter().zip(scan(&dbf, &fields, options.chunk_bytes, context)?) {
             dbf.fields[index].field_type = needs.narrowest(dbf.fields[index].field_type);
         }
     }
     Ok(Arc::new(dbf))
 }
 
-fn scan(dbf: &Dbf, fields: &Arc<[Field]>, chunk_size: usize, context: &Context) -> Result<Vec<Needs>> {
-    let step = (chunk_size / dbf.record_size).max(1);
+fn scan(dbf: &Dbf, fields: &Arc<[Field]>, chunk_bytes: usize, context: &Context) -> Result<Vec<Needs>> {
+    let step = (chunk_bytes / dbf.record_size).max(1);
     let mut starts = (0..dbf.rows).step_by(step);
     let (mut tasks, mut all) = (OrderedTasks::<Vec<Needs>>::new(context), vec![Needs::default(); fields.len()]);
     loop {

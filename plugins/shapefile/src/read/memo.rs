@@ -36,7 +36,7 @@ impl Memos {
         *total += memo.len() as u64;
         if *total > self.file.size() + MOST_REPEATED_BYTES {
             return Err(Error::unsupported(
-                "the rows repeat the same memos to more than 256 MiB; give a smaller -r CHUNK_SIZE",
+                "the rows repeat the same memos to more than 256 MiB; give a smaller -r CHUNK_BYTES",
             ));
         }
         Ok(memo)

@@ -39,7 +39,7 @@ pub fn divide(reader: &ShapefileReader, most: u32) -> Result<Vec<Partition>> {
     }
     let other_files = other_files(shp.as_ref().map_or(dbf.file.path(), |shp| shp.file.path()));
     let Seen { single, multi, measures } = reader.seen;
-    let step = (reader.chunk_size / dbf.record_size.max(1)).max(1);
+    let step = (reader.chunk_bytes / dbf.record_size.max(1)).max(1);
     let (mut partitions, mut rows_before) = (Vec::new(), 0);
     for rows in Partition::even_ranges(dbf.rows, most) {
         let numbers = [rows.start, rows.end, single.into(), multi.into(), measures.into()];

@@ -47,7 +47,7 @@ fn wide_numbers_keep_every_digit() {
     ];
     for (width, decimals, values) in cases {
         let scratch = table(b'N', width, decimals, &values.map(str::as_bytes));
-        let lines = csv_lines(&scratch, "in.dbf", &["-r", "CHUNK_SIZE=1"]);
+        let lines = csv_lines(&scratch, "in.dbf", &["-r", "CHUNK_BYTES=1"]);
         assert_eq!(lines.iter().map(|line| line.trim_matches('"')).collect::<Vec<_>>(), values);
     }
     assert_eq!(read(&table(b'N', 20, 0, &[b"5"]), "in.dbf", &[]).fields[0].1, "Integer64");
@@ -60,8 +60,8 @@ fn a_value_against_its_type_fails_or_widens_the_column() {
         [(b'N', "1.5", json!(1.5)), (b'N', "n/a", json!("n/a")), (b'D', "20230231", json!("20230231"))]
     {
         let scratch = table(letter, 8, 0, &[b"", value.as_bytes()]);
-        convert(&scratch, "in.dbf", "out.gpkg", &[]).fails().says("row 2").says(value).says("SCAN_TYPES");
-        assert_eq!(read(&scratch, "in.dbf", &["-r", "SCAN_TYPES=yes"]).column("v"), [json!(null), widened]);
+        convert(&scratch, "in.dbf", "out.gpkg", &[]).fails().says("row 2").says(value).says("CHECK_ALL_ROWS");
+        assert_eq!(read(&scratch, "in.dbf", &["-r", "CHECK_ALL_ROWS=yes"]).column("v"), [json!(null), widened]);
     }
 }
 

@@ -32,7 +32,7 @@ fn a_z_type_has_measures_only_if_some_vertex_has_one() {
     assert_eq!(read(&shapefile(11, &unmeasured), "in.shp", &[]).wkts(), ["POINT Z (1 2 3)"; 2]);
 
     let scratch = shapefile(11, &[&unmeasured[..], &[point(11, &[1.0, 2.0, 3.0, 4.0])]].concat());
-    let wkts = read(&scratch, "in.shp", &["-r", "CHUNK_SIZE=1"]).wkts();
+    let wkts = read(&scratch, "in.shp", &["-r", "CHUNK_BYTES=1"]).wkts();
     assert_eq!(wkts[2], "POINT ZM (1 2 3 4)");
     assert!(wkts[..2].iter().all(|wkt| wkt.eq_ignore_ascii_case("POINT ZM (1 2 3 nan)")), "{wkts:?}");
 }
@@ -159,7 +159,7 @@ fn threads_and_chunks_do_not_change_the_files() {
         shapefile(5, &(0..3000).map(|i| if i % 7 == 0 { vec![0; 4] } else { ring(i % 20) }).collect::<Vec<_>>());
     patch(&scratch, "in.dbf", 65 + 50, b"*");
     let written = [("1", "67108864"), ("2", "1"), ("5", "5000")].map(|(threads, chunk)| {
-        let options = ["--mode", "replace", "--threads", threads, "-r", &format!("CHUNK_SIZE={chunk}")];
+        let options = ["--mode", "replace", "--threads", threads, "-r", &format!("CHUNK_BYTES={chunk}")];
         convert(&scratch, "in.shp", "out.shp", &options).succeeds();
         // A .dbf begins with today's date.
         ["out.shp", "out.shx", "out.dbf"].map(|name| scratch.read_bytes(name).split_off(4))

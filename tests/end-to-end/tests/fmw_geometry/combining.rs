@@ -15,7 +15,7 @@ fn points_are_joined_in_their_order() {
     };
     assert_eq!(built(""), ["3 POINT (7 7)", "", "1 POLYGON ((0 0,1 0,1 0,1 1,0 0))", "6"]);
     assert_eq!(built("remove_duplicates = true")[2], "1 POLYGON ((0 0,1 0,1 1,0 0))");
-    assert_eq!(built("consecutive = true")[1], "1 LINESTRING (0 0,1 0); 4 LINESTRING (1 0,1 1,0 0)");
+    assert_eq!(built("consecutive_groups = true")[1], "1 LINESTRING (0 0,1 0); 4 LINESTRING (1 0,1 1,0 0)");
 }
 
 #[test]

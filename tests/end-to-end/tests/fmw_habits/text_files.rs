@@ -27,6 +27,13 @@ fn every_kind_of_line_end_splits() {
 }
 
 #[test]
+fn no_line_can_be_skipped_in_a_whole_file() {
+    for skip in ["SKIP_LINES", "SKIP_FOOTER"] {
+        read("a\nb\n", &format!("-r WHOLE_FILE=yes -r {skip}=1")).exits(2).says("WHOLE_FILE").says(skip);
+    }
+}
+
+#[test]
 fn a_line_end_or_a_letter_may_lie_across_two_reads() {
     for rest in ["\r\nb", "é\nb"] {
         let found = lines("a".repeat((1 << 18) - 1) + rest, "");

@@ -116,6 +116,6 @@ fn with_memo(rows: u32, length: usize) -> Scratch {
 fn a_memo_is_at_most_256_mib_and_so_are_its_copies() {
     refusal(&with_memo(1, 257 * MIB), "notes.dbf").says("longer than the limit of 256 MiB").says("row 1");
     let scratch = with_memo(300, MIB);
-    refusal(&scratch, "notes.dbf").says("repeat the same memos").says("CHUNK_SIZE");
-    scratch.geoferry(&["info", "notes.dbf", "-r", "CHUNK_SIZE=100"]).succeeds();
+    refusal(&scratch, "notes.dbf").says("repeat the same memos").says("CHUNK_BYTES");
+    scratch.geoferry(&["info", "notes.dbf", "-r", "CHUNK_BYTES=100"]).succeeds();
 }

@@ -10,7 +10,8 @@ const CANTONS: &str = "code,title\nZG,Zug\nBE,Berne\nUR,Uri\nBE,Bern\n";
 fn a_sorter_is_stable_and_has_several_orders() {
     for (by, ids) in [
         ("'v'", "e c a f d b"),
-        ("{ attribute = 'v', compare = 'alphabetic' }", "e a f c d b"),
+        ("{ attribute = 'v', compare = 'text' }", "e a f c d b"),
+        ("{ attribute = 'v', compare = 'numbers' }", "b d e c a f"),
         ("{ attribute = 'v', compare = 'natural' }", "e c a f b d"),
         ("[{ attribute = 'v', order = 'descending' }, { attribute = 'id', order = 'descending' }]", "b d f a c e"),
     ] {

@@ -42,7 +42,7 @@ attributes = { x = 'a @UperCase(b)' }
     }
     let found = scratch.geoferry(&["check", "job.toml", "--json"]).fails().json();
     assert_eq!(
-        (&found["ok"], &found["problems"][1]["line"], &found["problems"][5]),
+        (&found["success"], &found["problems"][1]["line"], &found["problems"][5]),
         (&json!(false), &json!(9), &json!(null))
     );
     assert_eq!(scratch.geoferry(&["run", "job.toml"]).fails().stderr, run.stderr);

@@ -48,7 +48,7 @@ pub(super) fn line_builder(node: &Node<'_>) -> Outcome<Translation> {
         _ => return Err(node.gap("both groups and break attributes")),
     };
     let mut settings = summary(node, "ACCUM_INPUT_ATTRS", listed(attributes))?;
-    settings["consecutive"] = json!(is_consecutive.then_some(true));
+    settings["consecutive_groups"] = json!(is_consecutive.then_some(true));
     settings["remove_duplicates"] = json!(switch(node, "REMOVE_DUPLICATES")?.filter(|removes| *removes));
     Ok(Translation::new("LineBuilder", settings))
 }

@@ -23,8 +23,8 @@ fn sorter(node: &Node<'_>) -> Outcome<Translation> {
     while let [attribute, method, order, after @ ..] = rest {
         let unknown = |word| node.gap("this way to sort").with(word);
         let compare = match method.as_str() {
-            "ALPHA" => "alphabetic",
-            "NUMERIC" => "numeric",
+            "ALPHA" => "text",
+            "NUMERIC" => "numbers",
             "NATURAL" => "natural",
             _ => return Err(unknown(method)),
         };
@@ -57,7 +57,7 @@ fn duplicate_filter(node: &Node<'_>) -> Outcome<Translation> {
     if keys.is_empty() {
         return Err(node.gap("no key attribute is chosen"));
     }
-    let settings = json!({ "keys": keys, "consecutive": consecutive.then_some(true) });
+    let settings = json!({ "keys": keys, "consecutive_groups": consecutive.then_some(true) });
     Ok(Translation::new("DuplicateFilter", settings))
 }
 
