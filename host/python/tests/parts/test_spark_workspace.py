@@ -92,6 +92,16 @@ def test_a_node_that_needs_everything_is_refused_by_name(settings, reason):
 
 
 @pytest.mark.parametrize(
+    ("line", "name"), [("startup_script = 'pass'", "start-up script"), ("parameters.P.script = 'pass'", "parameter P")]
+)
+def test_a_script_that_would_run_for_each_part_is_refused(line, name):
+    nodes = "readers.source.dataset = 'absent.gpkg'\nwriters.out = { dataset = 'out.gpkg', input = 'source' }"
+    Path("job.toml").write_text(f"format = 1\n{line}\n{nodes}\n")
+    with pytest.raises(geoferry.UnsupportedError, match=f"the {name} would run for each"):
+        run("job.toml")
+
+
+@pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"reader": "max_features = 5"}, r"source \(Reader\): .*counts the features"),
