@@ -1,11 +1,13 @@
 """The attributes of FMEFeature. A list is held as its elements, with names such as `a{0}` and `a{0}.b{1}`."""
 
 import re
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from . import _constants as c
 from ._errors import FMEException, expect, text, wrong_type
+from ._json_lists import elements_of, is_json
 from ._state import FeatureState
 from ._values import CLASS_OF_TYPE, TYPES_OF_CLASS, Value, convert, held_value, null_type
 
@@ -64,9 +66,19 @@ class FeatureAttributes(FeatureState):
         null_type(attrType)
         return self.getAttribute(attrName, CLASS_OF_TYPE[attrType], fallback)
 
-    def _list_or_implied(self, name: str) -> list[Value] | str | None:
-        if names := _element_names(self._attributes, expect(name, str, _NAME)):
-            return ["" if (value := self._attributes.get(element)) is None else value for element in names]
+    def _holder_of(self, name: str) -> Mapping[str, Value]:
+        """The attributes, unless the name reaches into a column of JSON."""
+        root, brace, _ = expect(name, str, _NAME).partition("{")
+        if brace and isinstance(held := self._attributes.get(root), str) and is_json(root, self._column_types):
+            return ChainMap(self._attributes, elements_of(root, held))
+        return self._attributes
+
+    def _list_or_implied(self, name: str) -> list[Value] | Value:
+        holder = self._holder_of(name)
+        if name in holder:
+            return "" if holder[name] is None else holder[name]
+        if names := _element_names(holder, name):
+            return ["" if (value := holder.get(element)) is None else value for element in names]
         # FME's data features always have these. On a schema or a search they mean something else.
         if not name.startswith("fme_") or self._sequenced or c.kFMERead_SearchType in self._attributes:
             return None
@@ -77,7 +89,7 @@ class FeatureAttributes(FeatureState):
         return self._feature_type or None if name == "fme_feature_type" else None
 
     def isAttributeNull(self, attributeName: str) -> bool:
-        return self._attributes.get(expect(attributeName, str, _NAME), "") is None
+        return self._holder_of(attributeName).get(attributeName, "") is None
 
     def isAttributeMissing(self, attributeName: str) -> bool:
         return self.getAttribute(attributeName) is None

@@ -53,6 +53,22 @@ fn untouched_lists_records_times_nulls_and_gaps_come_through() {
 }
 
 #[test]
+fn an_array_in_a_column_of_json_is_read_as_a_list() {
+    let scratch = Scratch::new();
+    let properties = r#"{"parts":[{"n":1},{"n":null},{"n":"c"}],"plain":"[1]"}"#;
+    scratch.write("in.geojson", format!(r#"{{"type":"Feature","geometry":null,"properties":{properties}}}"#));
+    let script = r#"
+def f(feature):
+    names = ["parts{}.n", "parts{2}.n", "parts{3}.n", "plain{0}"]
+    print([feature.getAttribute(name) for name in names], feature.isAttributeNull("parts{1}.n"))
+"#;
+    run(&scratch, &job("in.geojson", Some(script), "out.geojson"), &[])
+        .succeeds()
+        .says("[[1, '', 'c'], 'c', None, None] True");
+    assert!(scratch.read("out.geojson").contains(properties));
+}
+
+#[test]
 fn untouched_columns_keep_their_types_and_sizes() {
     let scratch = typed_geopackage();
     let result = |script| {
