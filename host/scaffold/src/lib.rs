@@ -45,6 +45,7 @@ const PYTHON: Files = &[
         concat!(include_str!("../templates/python/start.fmf"), include_str!("../templates/common/format.fmf")),
     ),
     ("@identifier@.py", include_str!("../templates/python/plugin.py")),
+    ("Makefile", concat!(include_str!("../templates/python/build.mk"), include_str!("../templates/common/use.mk"))),
     ("README.md", include_str!("../templates/python/start.md")),
     (".gitignore", "__pycache__\n"),
 ];

@@ -100,8 +100,7 @@ class Checks:
     @pytest.mark.parametrize("language", ["c", "python"])
     def test_a_new_plugin_works(self, installed, language):
         installed.run(installed.command, "plugin", "new", "trail", "--lang", language)
-        if language == "c":
-            installed.run("make", "-C", "trail", PATH=os.environ["PATH"])
+        installed.run("make", "-C", "trail", PATH=os.environ["PATH"])
         installed.run(installed.command, "--formats=trail", "convert", "towns.csv", "towns.trail")
         assert "Bern" in installed.run(installed.command, "--formats=trail", "convert", "towns.trail", "-", "--to=csv")
 

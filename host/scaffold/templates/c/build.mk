@@ -1,6 +1,7 @@
 GEOFERRY ?= geoferry
 CFLAGS ?= -O2 -g -Wall -Wextra
 SO := $(if $(filter Darwin,$(shell uname -s)),dylib,so)
+CODE := @name@.$(SO)
 
 .PHONY: build check install clean
 

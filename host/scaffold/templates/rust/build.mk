@@ -1,6 +1,7 @@
 GEOFERRY ?= geoferry
 CARGO_TARGET_DIR ?= target
 SO := $(if $(filter Darwin,$(shell uname -s)),dylib,so)
+CODE := @name@.$(SO)
 
 .PHONY: build check install clean
 

@@ -1,0 +1,7 @@
+GEOFERRY ?= geoferry
+CODE := $(wildcard *.py)
+
+.PHONY: build check install
+
+# Python needs no compiling.
+build: $(CODE)
