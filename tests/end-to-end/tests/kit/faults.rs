@@ -17,9 +17,10 @@ fn catches(rule: &str, faults: &[(&str, &str)]) {
 }
 
 #[test]
-fn without_a_fault_every_rule_runs_and_passes() {
+fn without_a_fault_every_rule_but_that_of_partitions_runs_and_passes() {
     let report = check(&misbehaving("BOTH", &[]), &["bad", "--json"]).succeeds().json();
-    assert_eq!([&report["passed"], &report["failed"], &report["skipped"]], [16, 0, 0], "{report:#}");
+    assert_eq!([&report["passed"], &report["failed"], &report["skipped"]], [16, 0, 1], "{report:#}");
+    assert_eq!(rules_that("skipped", &report["formats"][0]), ["partitions"]);
 }
 
 #[test]
