@@ -5,12 +5,12 @@ use std::sync::Arc;
 use arrow_schema::DataType;
 use geoferry_catalogue::Format;
 use geoferry_data::{
-    Attribute, Cells, Column, ColumnBuilder, Encoding, Feature, Layer, Mixed, Result, Table, TypeGuess, Value,
+    Attribute, Cells, Column, ColumnBuilder, Encoding, Error, Feature, Layer, Mixed, Result, Table, TypeGuess, Value,
 };
 use geoferry_geometry::GeometryType;
 
-use crate::fit::exactly_as;
-use crate::fme_geometry_of;
+use crate::fit::{described, exactly_as};
+use crate::{Session, fme_geometry_of};
 
 pub fn apply_to(format: &Format) -> bool {
     format.python_module.is_some()
@@ -58,8 +58,8 @@ pub fn meaning<'a>(value: &Value<'a>, declared: &Attribute) -> Option<Value<'a>>
     }
 }
 
-/// A reader's table without marks of geometry, and with each column of its declared type if no value changes by that.
-pub(crate) fn as_declared(table: Table, schemas: &[Layer], format: &Format) -> Result<Table> {
+/// A reader's table without marks of geometry, and with each value of its declared type unless that would change it.
+pub(crate) fn as_declared(table: Table, schemas: &[Layer], format: &Format, session: &Session) -> Result<Table> {
     if !apply_to(format) {
         return Ok(table);
     }
@@ -71,8 +71,7 @@ pub(crate) fn as_declared(table: Table, schemas: &[Layer], format: &Format) -> R
             match schema.and_then(|schema| Some(&schema.attributes[schema.index_of(&found.name)?])) {
                 None if is_geometry_mark(&found.name, format) => continue,
                 Some(declared) if found != *declared || declared.encoding == Encoding::Json => {
-                    let cells = Cells::new(&found, column)?;
-                    converted(&cells, table.rows(), declared).unwrap_or((found, column.clone()))
+                    converted(&Cells::new(&found, column)?, table.rows(), declared, session)?
                 }
                 _ => (found, column.clone()),
             };
@@ -82,18 +81,29 @@ pub(crate) fn as_declared(table: Table, schemas: &[Layer], format: &Format) -> R
     table.reshaped(Arc::new(layer), columns, table.geometry().cloned())
 }
 
-fn converted(cells: &Cells<'_>, rows: usize, declared: &Attribute) -> Option<(Attribute, Column)> {
-    let values: Vec<_> = (0..rows).map(|row| meaning(&cells.get(row), declared)).collect::<Option<_>>()?;
-    let mut attribute = declared.clone();
+/// Each value is judged by itself, so that no result depends on where a table ends.
+fn converted(cells: &Cells<'_>, rows: usize, declared: &Attribute, session: &Session) -> Result<(Attribute, Column)> {
     // FME's types do not say whether times have offsets or nanoseconds.
-    if matches!(declared.data_type, DataType::Timestamp(..) | DataType::Time64(_))
-        && values.iter().any(Value::is_present)
-    {
-        let mut guess = TypeGuess::default();
-        values.iter().for_each(|value| guess.observe(value));
-        attribute = guess.attribute(&declared.name, Mixed::Text);
+    let is_time = matches!(declared.data_type, DataType::Timestamp(..) | DataType::Time64(_));
+    let (mut builder, mut values, mut misfits) = (ColumnBuilder::new(declared, rows)?, Vec::with_capacity(rows), 0);
+    for given in (0..rows).map(|row| cells.get(row)) {
+        let meant = meaning(&given, declared).filter(|meant| is_time || builder.push(meant).is_ok());
+        misfits += u64::from(meant.is_none());
+        values.push(meant.unwrap_or(given));
     }
-    let mut builder = ColumnBuilder::new(&attribute, rows).ok()?;
-    values.iter().try_for_each(|value| builder.push(value)).ok()?;
-    Some((attribute, builder.finish().ok()?))
+    if misfits > 0 {
+        let (name, kind) = (&declared.name, described(declared));
+        session
+            .warn(&format!("the reader declares \"{name}\" as {kind}, but gave other values, which are kept"), misfits);
+    } else if !is_time {
+        return Ok((declared.clone(), builder.finish()?));
+    }
+    let mut guess = TypeGuess::default();
+    values.iter().for_each(|value| guess.observe(value));
+    let attribute = if guess.is_blank() { declared.clone() } else { guess.attribute(&declared.name, Mixed::Text) };
+    let mut builder = ColumnBuilder::new(&attribute, rows)?;
+    for value in &values {
+        builder.push(value).map_err(|_| Error::bug("a value does not fit its column").in_column(&declared.name))?;
+    }
+    Ok((attribute, builder.finish()?))
 }

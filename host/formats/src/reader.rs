@@ -160,6 +160,7 @@ impl Restart {
 /// A [`Reader`](crate::Reader) whose plugin is in this process.
 pub(crate) struct LoadedReader {
     opened: Opened,
+    session: Arc<Session>,
     dataset: Dataset,
     /// For a reader on the feature path, with the layers that it declared.
     shim: Option<(Shim, Vec<Layer>)>,
@@ -180,7 +181,7 @@ impl LoadedReader {
             Some((Shim::new(declared.clone(), may_regroup, &dataset.location), declared))
         };
         let opened = Opened::open(plugin, dataset, &[])?;
-        Ok(Self { opened, dataset: dataset.clone(), shim, may_regroup, is_at_end: false })
+        Ok(Self { opened, session: session.clone(), dataset: dataset.clone(), shim, may_regroup, is_at_end: false })
     }
 
     pub fn restart(&mut self, Restart { constraints, declared_layers }: Restart) -> Result<()> {
@@ -209,12 +210,16 @@ impl LoadedReader {
     }
 
     fn read_features(&mut self) -> Result<Option<Table>> {
-        let Self { opened, dataset, shim: Some((shim, declared)), is_at_end, .. } = self else { return Ok(None) };
+        let Self { opened, session, dataset, shim: Some((shim, declared)), is_at_end, .. } = self else {
+            return Ok(None);
+        };
         loop {
             match shim.pop() {
                 None if !*is_at_end => {}
                 table => {
-                    return table.map(|table| fme_habits::as_declared(table, declared, &dataset.format)).transpose();
+                    return table
+                        .map(|table| fme_habits::as_declared(table, declared, &dataset.format, session))
+                        .transpose();
                 }
             }
             let feature = opened.plugin.read_lent()?;

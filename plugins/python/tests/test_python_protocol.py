@@ -76,6 +76,19 @@ def test_text_takes_its_declared_type_only_where_nothing_changes(desk):
     assert desk.properties("out.geojson") == [expected]
 
 
+@pytest.mark.parametrize("rows", [3, 70_000])
+def test_a_value_that_is_not_as_declared_is_told_of_and_changes_no_other(desk, rows):
+    desk.toy(f"""
+    class Reader(Reading):
+        def open(self, dataset, parameters):
+            texts = ["fme_real64"] if parameters else ["1.50"] * {rows} + ["x"]
+            self.rest = (feature(size=text) for text in texts)
+        readSchema = Reading.read
+    """)
+    assert 'declares "size" as real64, but gave other values' in desk.run("convert", "in.toy", "out.geojson").stderr
+    assert desk.properties("out.geojson") == [{"size": "1.5"}] * rows + [{"size": "x"}]
+
+
 @pytest.mark.parametrize(("supports_shim", "order"), [(False, "a0 b0 a1 b1"), (True, "a0 a1 b0 b1")])
 def test_features_are_gathered_by_type_only_with_the_shim(desk, supports_shim, order):
     desk.toy(f"""

@@ -192,11 +192,12 @@ mod tests {
 
     fn expected(number: &str) -> Option<(u64, bool)> {
         let is_short = number.len() <= 16 && number.bytes().filter(u8::is_ascii_digit).count() <= 15;
+        let has_bare_point = number.trim_start_matches('-').starts_with('.') || number.ends_with('.');
         let value = match number.contains('.') {
             true => parse_real(number.as_bytes()),
             false => parse_integer(number.as_bytes()).map(|integer| integer as f64),
         };
-        value.filter(|_| is_short).map(|value| (value.to_bits(), number.contains('.')))
+        value.filter(|_| is_short && !has_bare_point).map(|value| (value.to_bits(), number.contains('.')))
     }
 
     #[test]
