@@ -40,7 +40,7 @@ def test_a_reader_is_opened_once_for_the_schema_and_once_for_the_data(desk):
     desk.toy(classes, metafile)
     desk.run("convert", "in.toy", "out.csv", "-r", "GRID=7", "--layer", "things", "--bbox", "1,2,3,4")
     assert desk.notes() == [
-        "['in.toy', 'GRID', '7', 'FIXED', '5', 'ID', 'things'] 7 True None ['things'] in.toy",
+        "['in.toy', 'GRID', '7', 'FIXED', '5', '+ID', 'things'] 7 True None ['things'] in.toy",
         "close",
         "[] 7 True ((1.0, 2.0), (3.0, 4.0)) ['things'] in.toy",
         "close",

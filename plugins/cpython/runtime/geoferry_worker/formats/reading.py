@@ -35,11 +35,16 @@ class ReaderDriver(Driver):
         self.plugin.setConstraints(next(from_batch(batches[0])))
 
     def open(self, dataset: str, parameters: list[str]) -> None:
-        # FME puts the pairs of the SOURCE_READER line in the mapping file too.
+        given = parameters[:1]
         for name, value in zip(parameters[1::2], parameters[2::2], strict=True):
-            if name != "ID":
+            if name == "ID":
+                # FME's reference says ID, but fmetools and readers that run in FME look for this.
+                given += ["+ID", value]
+            else:
+                given += [name, value]
+                # FME puts the pairs of the SOURCE_READER line in the mapping file too.
                 self._mapping._put([f"{self._keyword}_{name}", value], key_words=1)
-        self.plugin.open(dataset, parameters)
+        self.plugin.open(dataset, given)
 
     def read(self) -> tuple[list[Row], bool]:
         return _gather("read", self.plugin.read, to_row)
