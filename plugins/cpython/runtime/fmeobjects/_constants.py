@@ -44,13 +44,20 @@ FME_THREE_D = 3
 FME_RIGHT_HAND_RULE = 0
 FME_LEFT_HAND_RULE = 1
 
+# These three numbers are ours, as no public source gives FME's.
 FME_SUPPORT_FEATURE_TABLE_SHIM = 1
-
 ogcvOneDotOne = 0
 ogcvOneDotTwo = 1
 
 kFMEBasename = "fme_basename"
 kFMEDataset = "fme_dataset"
+kFMEFeatureTypeAttr = "fme_feature_type"
+
+kFMERead_AllFeatures = "fme_all_features"
+kFMERead_EnvelopeIntersects = "fme_envelope_intersects"
+kFMERead_FeatureType = "fme_feature_type"
+kFMERead_FMEType = "fme_type"
 kFMERead_Geometry = "fme_geometry"
 kFMERead_SearchType = "fme_search_type"
+kFMERead_Where = "fme_where"
 kFME_ReaderPropAll = "*"

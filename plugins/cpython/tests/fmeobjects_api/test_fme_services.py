@@ -29,6 +29,27 @@ def logged(monkeypatch):
     return messages
 
 
+@pytest.mark.parametrize(
+    ("prefix", "names", "numbers"),
+    [
+        ("FME_", "INFORM WARN ERROR FATAL STATISTIC STATUSREPORT", range(6)),
+        ("FME_ATTR_", "UNDEFINED BOOLEAN INT8 UINT8 INT16 UINT16 INT32 UINT32", range(8)),
+        ("FME_ATTR_", "REAL32 REAL64 REAL80 STRING ENCODED_STRING INT64 UINT64", range(8, 15)),
+        ("FME_GEOM_", "UNDEFINED POINT LINE POLYGON DONUT PIP AGGREGATE", (0, 1, 2, 4, 8, 256, 512)),
+        ("FME_", "TWO_D THREE_D RIGHT_HAND_RULE LEFT_HAND_RULE", (2, 3, 0, 1)),
+    ],
+)
+def test_constants_have_fmes_numbers_because_scripts_use_them_bare(prefix, names, numbers):
+    assert [getattr(fmeobjects, prefix + name) for name in names.split()] == list(numbers)
+
+
+def test_the_words_of_a_search_are_those_of_fmetools():
+    from fmetools.parsers import ConstraintSearchTypes as Types
+
+    ours = fmeobjects.kFMERead_SearchType, fmeobjects.kFMERead_AllFeatures, fmeobjects.kFMERead_EnvelopeIntersects
+    assert ours == (Types.SEARCH_TYPE.value, Types.ALL_FEATURES.value, Types.ENVELOPE_INTERSECTS.value)
+
+
 def test_messages_reach_the_job_unless_the_log_is_silent(logged):
     log = FMELogFile()
     log.logMessageString("a")
