@@ -30,10 +30,14 @@ def stream_in(capsule: object) -> c_void_p:
     return _StreamPointer(capsule)
 
 
+def schema_in(capsule: object) -> int:
+    return int(_get_pointer(capsule, b"arrow_schema"))
+
+
 def schema_of(capsule: object) -> object:
     stream, schema = stream_in(capsule), _new_schema(pythonapi.PyCapsule_New, _get_pointer)
     # `get_schema` is the first member of an ArrowArrayStream.
     get_schema = cast(stream, POINTER(_GetSchema))[0]
-    if get_schema(stream, _get_pointer(schema, b"arrow_schema")) != 0:
+    if get_schema(stream, schema_in(schema)) != 0:
         raise Error("the layer's schema cannot be given as Arrow")
     return schema

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from . import _capsules
+from ._frames import refuse_wide_integers, stream_of
 from ._job import Job, call
 from ._options import ConvertOptions, Location, ReadOptions, RunOptions, WriteOptions, arguments
 from ._reader import Reader
 from ._results import Layer, Result, layer_of, result_of
+from ._schema import table_in
+from ._unmarked import missed_geometry
+from ._warnings import warn_with_count
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -50,38 +54,18 @@ def write(data: ArrowStream, target: Location, **options: Unpack[WriteOptions]) 
 
     `layer` names the layer, `geometry` its column, and `from_crs` its CRS, where the data does not say them.
     """
-    if _is_instance(data, "geopandas", "GeoSeries"):
-        data = _as_frame(data)
-    if _is_instance(data, "pandas", "DataFrame"):
-        data = _without_row_numbers(data)
-    if _is_instance(data, "geopandas", "GeoDataFrame"):
-        data, active = _as_geoarrow(data)
-        options["geometry"] = options.get("geometry") or active
-    if not hasattr(data, "__arrow_c_stream__"):
-        raise TypeError(f"write takes a table with __arrow_c_stream__ and then a target, not {type(data).__name__}")
+    stream, active = stream_of(data)
+    options["geometry"] = options.get("geometry") or active
     words = arguments([target], options, WriteOptions)
+    missed = None
+    if table := table_in(stream):
+        refuse_wide_integers(table)
+        if missed := missed_geometry(table, target, options):
+            warn_with_count(missed)
     # The stream may run the caller's own code, which may work only on the caller's thread.
-    return result_of(Job().call_here("geoferry_write", words, _capsules.stream_in(data.__arrow_c_stream__())))
+    result = result_of(Job().call_here("geoferry_write", words, _capsules.stream_in(stream)))
+    return replace(result, notices=(missed, *result.notices)) if missed else result
 
 
 def _listed(source: Location | Iterable[Location]) -> list[Location]:
     return [source] if isinstance(source, str | bytes | os.PathLike) else list(source)
-
-
-def _is_instance(data: object, module: str, name: str) -> bool:
-    """A library that has not been imported has no instances, so none need be imported."""
-    return isinstance(data, getattr(sys.modules.get(module), name, ()))
-
-
-def _as_frame(series: Any) -> Any:
-    return series.to_frame(series.name or "geometry")
-
-
-def _without_row_numbers(frame: Any) -> Any:
-    """As in GeoPandas' `to_file`, an index of integers that has no name is no data."""
-    is_numbering = frame.index.names == [None] and frame.index.dtype.kind in "iu"
-    return frame.reset_index(drop=True) if is_numbering else frame.reset_index()
-
-
-def _as_geoarrow(frame: Any) -> tuple[ArrowStream, str | None]:
-    return frame.to_arrow(geometry_encoding="WKB"), frame.active_geometry_name

@@ -11,6 +11,7 @@ from ._errors import UsageError, exception_of
 from ._library import library
 from ._results import Notice, notices_of
 from ._warnings import warn_with_count
+from ._wording import reworded
 
 # Not every signal wakes the main thread from a wait.
 LOOK_EVERY_SECONDS = 0.05
@@ -22,6 +23,7 @@ class Job:
     def __init__(self, warn: Callable[[Notice], None] = warn_with_count) -> None:
         self._handle = c_void_p(library.geoferry_job_new())
         self._warn = warn
+        self._function = ""
 
     # At exit, the module's names may be gone before the job is.
     def __del__(self, free: Callable[[c_void_p], None] = library.geoferry_job_free) -> None:
@@ -31,6 +33,7 @@ class Job:
         """Runs the job, and returns its report. On the main thread, any exception from a signal handler cancels it."""
         if threading.current_thread() is not threading.main_thread():
             return self.call_here(function, arguments, *more)
+        self._function = function
         strings, ended = c_strings(arguments), threading.Event()
 
         def work() -> None:
@@ -56,6 +59,7 @@ class Job:
 
     def call_here(self, function: str, arguments: Sequence[str], *more: c_void_p) -> dict[str, Any]:
         """As `call`, on this thread, where only Ctrl-C cancels the job."""
+        self._function = function
         self.cancel_on_interrupt()
         library[function](self._handle, c_strings(arguments), *more)
         return self._outcome()
@@ -75,6 +79,8 @@ class Job:
 
     def _report(self) -> dict[str, Any]:
         report: dict[str, Any] = json.loads(library.geoferry_job_report(self._handle))
+        for notice in report["notices"]:
+            notice["text"] = reworded(notice["text"], self._function)
         return report
 
     def _outcome(self) -> dict[str, Any]:
@@ -84,8 +90,12 @@ class Job:
         finally:
             # A warning that a filter has made an exception must not hide the failure.
             if "error" in report:
-                raise exception_of(library.geoferry_job_error(self._handle).decode(), report["error"])
+                raise self._exception(report["error"])
         return report
+
+    def _exception(self, details: dict[str, Any]) -> BaseException:
+        text, message = library.geoferry_job_error(self._handle).decode(), reworded(details["message"], self._function)
+        return exception_of(text.replace(details["message"], message), {**details, "message": message})
 
 
 def call(function: str, arguments: Sequence[str]) -> dict[str, Any]:

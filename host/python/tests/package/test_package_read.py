@@ -70,5 +70,5 @@ def test_one_of_several_layers_must_be_chosen(towns):
     for name in ("a", "b"):
         geoferry.write(geoferry.read(towns), "both.gpkg", layer=name, mode="append")
     assert pa.table(geoferry.read("both.gpkg", layer="b")).num_rows == 3
-    with pytest.raises(Exception, match="choose it with --layer"):
+    with pytest.raises(Exception, match="choose it with layer="):
         pa.table(geoferry.read("both.gpkg"))

@@ -12,6 +12,7 @@ import pytest
 from parts_kit import joined, merged, places, save, tiles, whole
 
 import geoferry
+from geoferry._wording import reworded
 
 pytestmark = pytest.mark.filterwarnings("ignore::geoferry.GeoferryWarning")
 
@@ -118,7 +119,8 @@ def test_an_error_names_the_row_in_the_whole_layer(name, isolate):
         whole(name, to_crs=3857)
     with pytest.raises(pa.ArrowException, match="cannot be reprojected") as divided:
         joined(geoferry.divide(name, parts=4, to_crs=3857, isolate=isolate))
-    assert str(divided.value).endswith(str(plain.value))
+    # What comes through Arrow has the command's spelling of options.
+    assert reworded(str(divided.value), "geoferry_read").endswith(reworded(str(plain.value), "geoferry_read"))
     assert name == "a.fgb" or "row 877" in str(divided.value)
 
 
@@ -218,7 +220,7 @@ def test_files_in_two_systems_need_reprojecting():
         ("a.gpkg", {"where": "nmae = 1"}, "nmae"),
         ("a.gpkg", {"layer": "b"}, 'no layer "b"'),
         ("a.gpkg", {"reader_settings": {"NONSENSE": 1}}, "NONSENSE"),
-        ("a.gpkg", {"parts": 0}, "--parts"),
+        ("a.gpkg", {"parts": 0}, "for parts"),
         ("absent.gpkg", {}, "no such file"),
     ],
 )

@@ -145,7 +145,7 @@ def test_save_modes_and_a_job_that_fails(spark, folder):
     assert len(merged(target)) == 11
     before = snapshot()
     too_long = frame.withColumn("name", functions.repeat("name", functions.col("n") * 5))
-    with pytest.raises(Exception, match="--allow-loss"):
+    with pytest.raises(Exception, match="allow_loss=True"):
         too_long.write.format("geoferry").mode("overwrite").save(target)
     with pytest.raises(Exception, match="UNSUPPORTED_DATA_SOURCE_SAVE_MODE"):
         frame.write.format("geoferry").save(target)
