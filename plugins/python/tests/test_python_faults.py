@@ -138,3 +138,18 @@ def test_a_plugins_own_threads_and_processes_do_not_disturb_the_channel(desk, me
     """)
     desk.run("convert", "in.toy", "out.geojson")
     assert [row["n"] for row in desk.properties("out.geojson")] == [*range(20), *range(20)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "is_multi_file", "target", "cause"),
+    [("FILE", True, "out.toy", "its multiFileWriter is true"), ("DIR", False, "out/", "its .db file says so")],
+)
+def test_a_writer_that_opens_its_folder_as_a_file_is_told_why_it_is_one(desk, kind, is_multi_file, target, cause):
+    desk.toy(f"""
+    class Writer(Writing):
+        def multiFileWriter(self): return {is_multi_file}
+    """)
+    desk.write("formats/toy.db", f"TOY|Toy|{kind}|BOTH|BOTH|YES|Toys%*.toy")
+    desk.geojson("in.geojson", {"n": 1})
+    error = desk.error("convert", "in.geojson", target, "--to", "toy")
+    assert f"is a folder because {cause}" in error and 'open(dataset, "w")' in error and "''" not in error

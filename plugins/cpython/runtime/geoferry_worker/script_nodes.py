@@ -46,6 +46,8 @@ class _Arrival(Mapping[str, int]):
 
 class _Node:
     def __init__(self, name: str, found: Any, ports: list[str]) -> None:
+        self._name = name
+        self._was_fed = False
         self._ports: dict[str | None, int] = {port: index for index, port in enumerate(ports)}
         self._ports |= {None: 0, "PYOUTPUT": 0}
         self._waiting: list[Sent] = []
@@ -72,6 +74,7 @@ class _Node:
         for self._row, feature in enumerate(from_batch(batch)):
             if self._row in group_starts:
                 self._call("process_group")
+            self._was_fed = True
             feature._column_types = _Arrival(feature, layer)
             try:
                 take(feature)
@@ -85,7 +88,14 @@ class _Node:
         if ends_group:
             self._call("process_group")
         self._call("close")
+        self._warn_if_silent()
         return self._take_waiting()
+
+    def _warn_if_silent(self) -> None:
+        if self._was_fed and not self._sent and self._name not in _judged:
+            host.log("warning", f"{self._name}: no feature left it, because its script never called self.pyoutput")
+        if self._was_fed or self._sent:
+            _judged.add(self._name)
 
     def _call(self, method: str) -> None:
         getattr(self._object, method, lambda: None)()
@@ -153,6 +163,8 @@ _nodes: dict[int, _Node] = {}
 _handles = itertools.count()
 #: What each node's symbol stood for once its script had run. A later script may use the name again.
 _symbols: dict[str, Any] = {}
+#: The nodes that have sent a feature or been warned of. The last round of a loop often sends none.
+_judged: set[str] = set()
 
 
 def start(symbol: str, ports: list[str], name: str, folder: str, parts: list[str]) -> int:

@@ -29,12 +29,12 @@ class Source:
         return compile(self._tree(), self._file, "exec", dont_inherit=True)
 
     def as_function(self) -> CodeType:
-        """The code that defines PARAMETER_FUNCTION, with the script as its body."""
+        """The code that defines PARAMETER_FUNCTION, with the script as its body. Without `return` it gives `...`."""
         module = ast.parse(f"def {PARAMETER_FUNCTION}(): pass")
         function = module.body[0]
         assert isinstance(function, ast.FunctionDef)
-        function.body = self._tree().body or function.body
-        return compile(module, self._file, "exec", dont_inherit=True)
+        function.body = [*self._tree().body, ast.Return(ast.Constant(...))]
+        return compile(ast.fix_missing_locations(module), self._file, "exec", dont_inherit=True)
 
     def _tree(self) -> ast.Module:
         # Tracebacks then show the script's lines.

@@ -7,6 +7,7 @@ from types import ModuleType
 
 import fme
 
+from . import host
 from .script_source import PARAMETER_FUNCTION, Source
 
 #: As in FME, every script runs in this one module.
@@ -47,6 +48,9 @@ def parameter(label: str, folder: str, parts: list[str]) -> str:
     _look_for_modules_in(folder)
     exec(Source(label, parts).as_function(), vars(main))
     value = vars(main).pop(PARAMETER_FUNCTION)()
+    if value is ...:
+        host.log("warning", f"the {label} is empty, because its script ended without return")
+        return ""
     # str() of a subclass of str may be that subclass again, which geoferry could not read.
     return "" if value is None else "".join(str(value))
 

@@ -25,7 +25,13 @@ def create_writer(number: int, names: list[str], lines: list[list[str]], macros:
 
 
 def call(number: int, method: str, *arguments: object) -> object:
-    return getattr(_drivers[number], method)(*arguments)
+    driver = _drivers[number]
+    try:
+        return getattr(driver, method)(*arguments)
+    except IsADirectoryError as error:
+        if isinstance(driver, WriterDriver):
+            driver.explain(error)
+        raise
 
 
 def destroy(number: int) -> None:

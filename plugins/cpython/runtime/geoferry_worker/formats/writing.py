@@ -78,6 +78,17 @@ class WriterDriver(Driver):
         at_fault, self._at_fault = self._at_fault, None
         return at_fault
 
+    def explain(self, error: IsADirectoryError) -> None:
+        """Gives the cause in place of the staging folder, which may have no name in the user's terms."""
+        path = error.filename
+        if isinstance(path, str | os.PathLike) and os.path.normpath(path) == os.path.normpath(self._opening[0]):
+            why = "its multiFileWriter is true" if self._is_multi_file else "its .db file says so"
+            error.strerror = (
+                f"the writer opened its dataset as a file, but that is a folder because {why}; "
+                "open os.path.join(dataset, name)"
+            )
+            del error.filename
+
     def open(self, dataset: str, parameters: list[str]) -> None:
         self._opening, self._backlog = (dataset, parameters), _Backlog()
 
