@@ -182,6 +182,11 @@ impl Dataset {
         }
     }
 
+    /// Leaves it open for good, for when closing it would crash the driver.
+    pub fn abandon(self) {
+        std::mem::forget(self);
+    }
+
     /// Drivers write much of a file only now. No layer of the dataset may be held.
     pub fn close(self, scope: &Scope) -> Result<(), String> {
         drop(Arc::into_inner(self.0).ok_or("a layer is still in use")?);

@@ -1,7 +1,7 @@
 //! The dataset's files in the staging folder.
 
 use std::fs;
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use geoferry_plugin::{Context, Error, Mode, Result, Target};
@@ -12,6 +12,8 @@ use crate::read::own_path;
 
 /// A block of the usual file systems.
 const PROBE_BYTES: usize = 4096;
+/// Well above a header and a trailer.
+const FRAME_BYTES: u64 = 256 << 10;
 
 pub struct Files {
     /// What the driver is given.
@@ -88,19 +90,32 @@ impl Files {
 
     /// Some drivers do not notice that a write has failed. A file that was cut short in that way cannot grow now either.
     pub fn check_room(&self) -> Result<()> {
-        let folder = if self.path.is_dir() { &self.path } else { &self.staging };
         let probe = |path: &Path| {
             let mut file = fs::File::options().write(true).open(path)?;
             let size = file.seek(SeekFrom::End(0))?;
             file.write_all(&[0; PROBE_BYTES]).and(file.set_len(size))
         };
-        for entry in folder.read_dir()? {
-            let path = entry?.path();
-            if path.is_file() {
-                probe(&path).map_err(|error| Error::io(format!("GDAL cannot complete it: {error}")))?;
-            }
-        }
-        Ok(())
+        self.new_files()?.iter().try_for_each(|path| probe(path).map_err(no_room))
+    }
+
+    /// Whether all that is written so far can be written once more, into one file.
+    pub fn check_room_for_copy(&self) -> Result<()> {
+        let sizes = self.new_files()?.into_iter().map(|path| Ok(path.metadata()?.len()));
+        let mut zeros = io::repeat(0).take(sizes.sum::<io::Result<u64>>()? + FRAME_BYTES);
+        let probe = with_ending(&self.path, ".room");
+        let filled = fs::File::create(&probe).and_then(|mut file| io::copy(&mut zeros, &mut file));
+        filled.and(fs::remove_file(probe)).map_err(no_room)
+    }
+
+    /// Frees the room of files that stay open.
+    pub fn empty(&self) -> Result<()> {
+        Ok(self.new_files()?.iter().try_for_each(|path| fs::File::create(path).map(drop))?)
+    }
+
+    fn new_files(&self) -> Result<Vec<PathBuf>> {
+        let folder = if self.path.is_dir() { &self.path } else { &self.staging };
+        let entries = folder.read_dir()?.collect::<Result<Vec<_>, _>>()?;
+        Ok(entries.iter().map(fs::DirEntry::path).filter(|path| path.is_file()).collect())
     }
 
     /// Leaves the files where the host takes them from, and names the old ones that must go.
@@ -125,6 +140,10 @@ impl Files {
         }
         Ok(())
     }
+}
+
+fn no_room(error: io::Error) -> Error {
+    Error::io(format!("GDAL cannot complete it: {error}"))
 }
 
 /// The host stages in a hidden folder.

@@ -40,11 +40,18 @@ pub fn write<'a>(job: &mut Job, scope: &Scope, plans: Vec<Plan<'a>>, notes: &mut
         scope.keep_insert_triggers();
     }
     let dataset = create(job, scope, &plans)?;
-    let mut written = Vec::new();
-    for plan in plans {
+    let written = Result::from_iter(plans.into_iter().map(|plan| {
         let source = &plan.survey.layer.name;
-        written.push(write_layer(job, scope, &dataset, plan, notes).map_err(|error| error.in_layer(source))?);
+        write_layer(job, scope, &dataset, plan, notes).map_err(|error| error.in_layer(source))
+    }));
+    // The DXF driver composes its file as it is closed, and overruns its stack if a write then fails.
+    if job.profile.family == Family::Dxf
+        && let Err(error) = job.files.check_room_for_copy()
+    {
+        dataset.abandon();
+        return job.files.empty().and(Err(error));
     }
+    let written: Vec<_> = written?;
     dataset.close(scope).map_err(|cause| failure("complete it", &cause))?;
     job.files.check_room()?;
     Ok(written)
