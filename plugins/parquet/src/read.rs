@@ -31,6 +31,8 @@ use self::selection::{Group, Selection};
 /// less memory, though its geometry then keeps the other threads waiting.
 const WHOLE_GROUP_BYTES: u64 = 32 << 20;
 const BYTES_A_THREAD: u64 = 24 << 20;
+/// Beyond one group for each thread, only small ones are decoded ahead.
+const SPARE_BYTES_A_THREAD: u64 = 8 << 20;
 
 const NO_GEOMETRY: &str = "geoferry_no_geometry";
 
@@ -101,7 +103,8 @@ impl Scan {
         let (whole, budget) = (WHOLE_GROUP_BYTES, (threads * BYTES_A_THREAD).max(2 * WHOLE_GROUP_BYTES));
         while let Some(&group) = self.unqueued.front() {
             let bytes = self.queued.iter().fold(group.bytes, |sum, queued| sum.saturating_add(queued.bytes));
-            if self.tasks.is_full() || (bytes > budget && !self.queued.is_empty()) {
+            let room = if (self.queued.len() as u64) < threads { budget } else { threads * SPARE_BYTES_A_THREAD };
+            if self.tasks.is_full() || (bytes > room && !self.queued.is_empty()) {
                 return;
             }
             let selection = self.selection.clone();

@@ -166,6 +166,8 @@ impl GroupReader {
             for lane in &mut self.lanes {
                 values.extend(lane.next(&self.selection, self.group, rows.clone())?);
             }
+            // The decoder's buffers grow by doubling, and a whole group of them is kept.
+            values.iter_mut().for_each(Array::shrink_to_fit);
             bytes += values.iter().map(|values| values.get_array_memory_size() as u64).sum::<u64>();
             bytes += rows.end - rows.start;
             tables.push(self.selection.table(values, (rows.end - rows.start) as usize, rows.start)?);
