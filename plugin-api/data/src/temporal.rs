@@ -65,6 +65,19 @@ impl Date {
         (cycles * 400 + (years + is_early) as i32, months + 3 - 12 * is_early, day - (153 * months + 2) / 5 + 1)
     }
 
+    /// Whether it lies in the years 0 to 9999, the only ones that ISO 8601 writes without a prior agreement.
+    ///
+    /// ```
+    /// # use geoferry_data::Date;
+    /// let (first, last) = (Date::new(0, 1, 1).unwrap(), Date::new(9999, 12, 31).unwrap());
+    /// let days = [Date(first.0 - 1), first, last, Date(last.0 + 1)];
+    /// assert_eq!(days.map(Date::has_four_digit_year), [false, true, true, false]);
+    /// ```
+    #[inline]
+    pub fn has_four_digit_year(self) -> bool {
+        (-719_528..=2_932_896).contains(&self.0)
+    }
+
     /// Reads `YYYY-MM-DD`, if that day exists.
     #[inline(always)]
     pub fn parse(text: &[u8]) -> Option<Self> {

@@ -3,8 +3,6 @@
 use flatgeobuf::ColumnType;
 use geoferry_plugin::{Date, DateTime, Value, number};
 
-/// 0000-01-01 to 9999-12-31, the days that ISO 8601 writes without a prior agreement.
-const DAYS: std::ops::RangeInclusive<i32> = -719_528..=2_932_896;
 /// GDAL refuses a file that has a longer one.
 const LONGEST_DATE_TIME: usize = 32;
 
@@ -18,7 +16,7 @@ pub fn write(value: &Value<'_>, column_type: ColumnType, out: &mut Vec<u8>) -> O
         }
         (ColumnType::Double, Value::Real(real)) => out.extend_from_slice(&real.to_le_bytes()),
         (ColumnType::String, Value::Text(text)) => sized(out, |out| out.extend_from_slice(text.as_bytes())),
-        (ColumnType::DateTime, Value::Date(date)) if DAYS.contains(&date.0) => sized(out, |out| date.write(out)),
+        (ColumnType::DateTime, Value::Date(date)) if date.has_four_digit_year() => sized(out, |out| date.write(out)),
         _ => return convert(value, column_type, out),
     }
     Some(())
@@ -28,7 +26,7 @@ pub fn write(value: &Value<'_>, column_type: ColumnType, out: &mut Vec<u8>) -> O
 pub fn misfit(value: &Value<'_>, column_type: ColumnType) -> String {
     match (column_type, value) {
         (ColumnType::DateTime, Value::Date(date) | Value::DateTime(DateTime { date, .. }))
-            if !DAYS.contains(&date.0) =>
+            if !date.has_four_digit_year() =>
         {
             "a date outside the years 0 to 9999 would become null".into()
         }
@@ -86,7 +84,7 @@ fn date_time(value: &Value<'_>, out: &mut Vec<u8>) -> Option<()> {
     };
     let start = out.len();
     sized(out, |out| value.write_text(out));
-    (DAYS.contains(&date.0) && out.len() - start - 4 <= LONGEST_DATE_TIME).then_some(())
+    (date.has_four_digit_year() && out.len() - start - 4 <= LONGEST_DATE_TIME).then_some(())
 }
 
 fn whole_number(value: &Value<'_>) -> Option<i128> {
@@ -113,18 +111,5 @@ fn real_number(value: &Value<'_>) -> Option<f64> {
         }
         Value::Decimal { .. } => number::parse_real(value.to_string().as_bytes()),
         _ => None,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_days_are_those_of_four_digit_years() {
-        assert_eq!(
-            [Date::new(0, 1, 1), Date::new(9999, 12, 31)],
-            [*DAYS.start(), *DAYS.end()].map(|day| Some(Date(day)))
-        );
     }
 }

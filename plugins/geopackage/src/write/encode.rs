@@ -106,13 +106,19 @@ impl Encoder<'_> {
             },
         }
         for (column, facts) in self.plan.columns.iter().zip(&mut self.out.facts.columns) {
-            if store::store(&self.cells[column.attribute].get(row), column, &mut self.out.records, facts).is_err() {
+            let value = self.cells[column.attribute].get(row);
+            if store::store(&value, column, &mut self.out.records, facts).is_err() {
                 if self.plan.matched_by.contains(&column.attribute) {
                     return self.leave_out_for_key(row, column.attribute);
                 }
                 let what = format!("the value does not fit the table's {} column", column.column_type.name());
-                let loss = Loss::of_value(&self.plan.layer.attributes[column.attribute].name, &what);
-                match self.context.report_loss(self.table, row, loss.with_remedy("use --mode replace"))? {
+                let name = &self.plan.layer.attributes[column.attribute].name;
+                let loss = if store::is_beyond_calendar(&value) {
+                    Loss::of_value(name, "a date outside the years 0 to 9999 would become null")
+                } else {
+                    Loss::of_value(name, &what).with_remedy("use --mode replace")
+                };
+                match self.context.report_loss(self.table, row, loss)? {
                     Verdict::AcceptChange => self.out.records.null(),
                     Verdict::LeaveRowOut => return Ok(()),
                 }

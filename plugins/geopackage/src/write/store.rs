@@ -21,7 +21,7 @@ pub fn store(
         (Value::Integer(integer), ColumnType::Int64) => out.integer(*integer),
         (Value::Integer(integer), ColumnType::Int32) => out.integer(i32::try_from(*integer).or(Err(Mismatch))?.into()),
         (Value::Real(real), ColumnType::Real64) if !real.is_nan() => out.real(*real),
-        (Value::Date(date), ColumnType::Date) => _ = out.text(|out| date.write(out)),
+        (Value::Date(date), ColumnType::Date) if date.has_four_digit_year() => _ = out.text(|out| date.write(out)),
         (Value::Text(text), ColumnType::Text) => {
             out.text(|out| out.extend_from_slice(text.as_bytes()));
             facts.texts += 1;
@@ -50,6 +50,7 @@ fn convert(
             facts.exceeds_width |= exceeds(out.blob(|out| out.extend_from_slice(bytes)));
         }
         (ColumnType::Blob, _) => return Err(Mismatch),
+        (ColumnType::Date | ColumnType::DateTime, _) if is_beyond_calendar(value) => return Err(Mismatch),
         (_, Value::Real(_) | Value::Real32(_)) if real(value).is_some_and(f64::is_nan) => {
             out.null();
             facts.nans += 1;
@@ -84,6 +85,11 @@ fn convert(
         }
     }
     Ok(())
+}
+
+/// The standard's years have four digits, and GDAL reads any other date as null.
+pub fn is_beyond_calendar(value: &Value<'_>) -> bool {
+    matches!(value, Value::Date(date) | Value::DateTime(DateTime { date, .. }) if !date.has_four_digit_year())
 }
 
 /// Whether a reader that takes the number as 32 bits sees the same digits.
@@ -173,6 +179,9 @@ mod tests {
         assert_eq!(stored(Value::Decimal { units: 1234, scale: 2 }, C::Real64), Some(Stored::Real(12.34)));
         assert_eq!(stored(Value::Unsigned(u64::MAX), C::Text), text("18446744073709551615"));
         assert_eq!(stored("2020-01-02T03:04:05".into(), C::Date), None);
+        let far = Value::Date(Date::new(10_000, 1, 1).unwrap());
+        let types = [C::Date, C::DateTime, C::Text];
+        assert_eq!(types.map(|own| stored(far.clone(), own)), [None, None, text("+10000-01-01")]);
         assert_eq!(stored("2020-01-02T03:04:05-03:30".into(), C::DateTime), text("2020-01-02T03:04:05.000-03:30"));
         assert_eq!(stored("2020-01-02T03:04:05.000001Z".into(), C::DateTime), text("2020-01-02T03:04:05.000001Z"));
     }
