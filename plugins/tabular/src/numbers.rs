@@ -23,6 +23,9 @@ pub enum Grouping {
 
 /// The number, if its value survives.
 pub fn read(text: &[u8], mark: Decimal) -> Option<(Value<'static>, Grouping)> {
+    if is_code_with_e(text) {
+        return None;
+    }
     if mark == Decimal::Point
         && let Some(number) = plain(text)
     {
@@ -31,6 +34,12 @@ pub fn read(text: &[u8], mark: Decimal) -> Option<(Value<'static>, Grouping)> {
     let mut buffer = [0; LONGEST_NUMBER];
     let (respelled, grouping) = respell(text, mark, &mut buffer)?;
     Some((plain(respelled)?, grouping))
+}
+
+/// Such as `12E3`. A program that writes an exponent puts one digit before it, or a point, or gives it a sign.
+fn is_code_with_e(text: &[u8]) -> bool {
+    let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    digits > 1 && matches!(&text[digits..], [b'E' | b'e', b'0'..=b'9', ..])
 }
 
 /// The values that the writer spells in letters.
@@ -124,6 +133,9 @@ mod tests {
             ("1,", None, None),
             ("02,5", None, None),
             ("+49", None, None),
+            ("12E3", None, None),
+            ("12E+3", Some("12000.0"), Some("12000.0")),
+            ("2e3", Some("2000.0"), Some("2000.0")),
             ("123 456", None, None),
         ];
         for (text, with_point, with_comma) in cases {

@@ -171,7 +171,7 @@ impl<'a> Planner<'a> {
     }
 
     fn warn_of_types(&mut self, typings: &[Typing<'_>]) -> Result<()> {
-        for doubt in [Doubt::DecimalMark, Doubt::DateOrder, Doubt::Strays] {
+        for doubt in [Doubt::DecimalMark, Doubt::DateOrder, Doubt::Spelling, Doubt::Strays] {
             let columns = self.found.headings.names.iter().zip(self.found.columns).zip(typings);
             let mut columns = columns.filter_map(|((name, evidence), typing)| match typing {
                 Typing::Doubtful(kind, example)
@@ -199,6 +199,7 @@ fn advice(doubt: Doubt) -> &'static str {
     match doubt {
         Doubt::DecimalMark => "does not show which mark is the decimal one; give -r DECIMAL=point or -r DECIMAL=comma",
         Doubt::DateOrder => "may have the day or the month first; give -r DATE_ORDER=DMY or -r DATE_ORDER=MDY",
+        Doubt::Spelling => "may be a code, or has more digits than a number keeps",
         Doubt::Strays => "does not fit the type of the other values; if it means no value, name it with -r NULL_TEXT",
     }
 }

@@ -3,13 +3,17 @@
 use geoferry_plugin::{DataType, Mixed};
 
 use crate::evidence::{Evidence, Example, Reading};
+use crate::numbers::coordinate;
 use crate::options::Options;
+use crate::settings::Decimal;
 
 /// Why a column that is nearly of some type stays text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
     DecimalMark,
     DateOrder,
+    /// A number, such as `+3.5`, of which a real would not keep all.
+    Spelling,
     Strays,
 }
 
@@ -69,7 +73,10 @@ impl Shown {
             // Codes such as `02134` are meant as text, so they need no warning.
             let is_code = |example: &Example| example.text.bytes().all(|byte| byte.is_ascii_digit());
             let odd_one = last.filter(|example| column.typed > column.strays && !is_code(example));
-            return odd_one.map_or(Typing::Text, |example| Typing::Doubtful(Doubt::Strays, example));
+            return odd_one.map_or(Typing::Text, |example| {
+                let is_number = coordinate(example.text.as_bytes(), Decimal::Point).is_some();
+                Typing::Doubtful(if is_number { Doubt::Spelling } else { Doubt::Strays }, example)
+            });
         };
         let Some(example) = &column.doubtful else { return Typing::Spelled(side) };
         let fits_both = readings.iter().all(|reading| reading.misfit.is_none());

@@ -32,6 +32,14 @@ fn text_at_the_end_of_a_number_column_makes_it_text() {
 }
 
 #[test]
+fn codes_that_look_like_reals_stay_text() {
+    let csv = "part,phone\n1234,1.5\n12E3,+1.5551234\n7E10,2.5\n";
+    let (out, run) = rewritten(csv, &[]);
+    assert_eq!(out, csv);
+    run.says("\"12E3\" on line 3 may be a code").does_not_say("NULL_TEXT");
+}
+
+#[test]
 fn null_and_empty_text_differ() {
     let (layer, _) = read("t,n,id\n,,1\n\"\",\"\",2\n x ,7,3\n", &[]);
     assert_eq!(layer.column("t"), [json!(null), json!(""), json!(" x ")]);
