@@ -100,7 +100,7 @@ fn clause(line: &str, macros: &Macros) -> Outcome<Value> {
     };
     let operator = ours(WITH_RIGHT_SIDE, operator).ok_or_else(|| Gap::new(format!("the test operator {operator}")))?;
     let operator = format!("{not}{operator}");
-    let (compare_as, case_sensitive) = match mode.as_str() {
+    let (compare, case_sensitive) = match mode.as_str() {
         "TEST" => return Ok(json!([left, operator, right])),
         "NUM_TEST" => ("numbers", None),
         "DATETIME_TEST" => ("dates", None),
@@ -109,6 +109,6 @@ fn clause(line: &str, macros: &Macros) -> Outcome<Value> {
         _ => return Err(Gap::new(format!("the comparison mode {mode}"))),
     };
     Ok(json!({
-        "left": left, "operator": operator, "right": right, "compare_as": compare_as, "case_sensitive": case_sensitive,
+        "left": left, "operator": operator, "right": right, "compare": compare, "case_sensitive": case_sensitive,
     }))
 }

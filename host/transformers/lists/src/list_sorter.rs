@@ -23,7 +23,8 @@ pub(crate) struct ListSorter {
     /// The direction.
     #[serde(default)]
     order: Order,
-    /// `text` goes by code point. With `numbers`, a value that is no number fails the job.
+    /// `automatic` puts numbers, and text that reads as one, before other text. `text` goes by code point. With
+    /// `numbers`, a value that is no number fails the job.
     #[serde(default)]
     compare: Compare,
 }
@@ -32,6 +33,7 @@ pub(crate) struct ListSorter {
 #[serde(rename_all = "snake_case")]
 enum Compare {
     #[default]
+    Automatic,
     Text,
     Numbers,
 }
@@ -81,14 +83,13 @@ impl Stateless for ListSorter {
 
 impl ListSorter {
     fn key_of(&self, value: &Value<'_>) -> Result<Key> {
-        Ok(match value {
-            Value::Missing => Key::Missing,
-            Value::Null => Key::Null,
-            Value::Text(text) if text.is_empty() => Key::Empty,
+        Ok(match (value, Number::of(value).filter(|_| self.compare != Compare::Text)) {
+            (Value::Missing, _) => Key::Missing,
+            (Value::Null, _) => Key::Null,
+            (Value::Text(text), _) if text.is_empty() => Key::Empty,
+            (_, Some(number)) => Key::Number(number.to_real(), number.to_integer().unwrap_or(number.to_real() as i64)),
             _ if self.compare == Compare::Numbers => {
-                let fault = || Error::data(format!("\"{value}\" is not a number")).in_column(self.list.outer.as_str());
-                let number = Number::of(value).ok_or_else(fault)?;
-                Key::Number(number.to_real(), number.to_integer().unwrap_or(number.to_real() as i64))
+                return Err(Error::data(format!("\"{value}\" is not a number")).in_column(self.list.outer.as_str()));
             }
             _ => Key::Text(as_text(value).into_owned()),
         })

@@ -42,7 +42,7 @@ fn mistakes_in_settings_are_named() {
 fn the_arrays_of_a_file_are_lists() {
     let feature = |p| format!(r#"{{"type":"Feature","geometry":null,"properties":{{"id":1,"p":{p}}}}}"#);
     let features = ["[10,9]", "null", "[]", "[3,null,2]"].map(feature).join(",");
-    let trial = Trial::of("ListSorter", "list = 'p'\ncompare = 'numbers'").input_file(
+    let trial = Trial::of("ListSorter", "list = 'p'").input_file(
         "Input",
         "in.geojson",
         format!(r#"{{"type":"FeatureCollection","features":[{features}]}}"#),

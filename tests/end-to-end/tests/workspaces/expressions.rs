@@ -68,7 +68,7 @@ fn a_conditional_value_takes_the_first_case_that_holds() {
 fn each_operator_passes_its_rows() {
     for (test, passed) in [
         ("['@Value(v)', '>', 9]", "b c d"),
-        ("{ left = '@Value(v)', operator = '>', right = '9', compare_as = 'text' }", "c d"),
+        ("{ left = '@Value(v)', operator = '>', right = '9', compare = 'text' }", "c d"),
         ("['@Value(v)', 'in', '1,8-10']", "a b"),
         ("['@Value(v)', 'in range', '(9,10]']", "b"),
         ("['@Value(v)', 'begins with', 'SAN']", "c d"),

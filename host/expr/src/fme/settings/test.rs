@@ -28,7 +28,7 @@ enum Key {
     Operator,
     Right,
     CaseSensitive,
-    CompareAs,
+    Compare,
 }
 
 #[derive(Deserialize)]
@@ -120,7 +120,7 @@ impl<'de> Visitor<'de> for TestVisitor {
                 Key::Operator => parts.operator = Some(map.next_value()?),
                 Key::Right => parts.right = Some(map.next_value()?),
                 Key::CaseSensitive => parts.case_sensitive = Some(map.next_value()?),
-                Key::CompareAs => parts.mode = Some(map.next_value()?),
+                Key::Compare => parts.mode = Some(map.next_value()?),
                 Key::All => logic = Some(("all", Node::All(trees(map.next_value()?)))),
                 Key::Any => logic = Some(("any", Node::Any(trees(map.next_value()?)))),
                 Key::Not => logic = Some(("not", Node::Not(Box::new(map.next_value::<Test>()?.tree())))),

@@ -50,7 +50,7 @@ pub(super) fn range_mapper(node: &Node<'_>) -> Outcome<Translation> {
             continue;
         }
         let range = format!("[{},{}]", text(&from), text(&to));
-        let when = json!({ "left": source, "operator": "in range", "right": range, "compare_as": "numbers" });
+        let when = json!({ "left": source, "operator": "in range", "right": range, "compare": "numbers" });
         cases.push(json!({ "when": when, "then": value }));
     }
     let attributes = json!({ attribute(node, "OUT_ATTR")?: { "cases": cases, "else": otherwise } });
