@@ -529,9 +529,9 @@ typedef struct GfPartitionMethods {
   // another they hold exactly the features of a plain read. The reader has been opened for data, and is closed without
   // being read. The list is the reader's and lasts until the next call.
   GfStatus (*divide)(void *state, const char *layer, uint32_t most, const struct GfPartition **partitions, size_t *count);
-  // Called before `open`, on a reader with the same settings that is asked for that layer alone. It then gives only
-  // the partition's features, also in a search, and gives them the schema of the whole layer. The host sees to it that
-  // the dataset's own file is as it was; if anything else that the features depend on has changed, fail.
+  // Called before `open`, on a reader with the same settings that is asked for that layer alone, for its schema or its
+  // data. It then gives only the partition's features, also in a search, and the schema of the whole layer. The host
+  // sees to it that the dataset's own file is as it was; if anything else that the features depend on has changed, fail.
   GfStatus (*set_partition)(void *state, const uint8_t *bytes, size_t size);
 } GfPartitionMethods;
 

@@ -38,8 +38,8 @@ pub struct GfPartitionMethods {
             count: *mut usize,
         ) -> GfStatus,
     >,
-    /// Called before `open`, on a reader with the same settings that is asked for that layer alone. It then gives only
-    /// the partition's features, also in a search, and gives them the schema of the whole layer. The host sees to it that
-    /// the dataset's own file is as it was; if anything else that the features depend on has changed, fail.
+    /// Called before `open`, on a reader with the same settings that is asked for that layer alone, for its schema or its
+    /// data. It then gives only the partition's features, also in a search, and the schema of the whole layer. The host
+    /// sees to it that the dataset's own file is as it was; if anything else that the features depend on has changed, fail.
     pub set_partition: Option<unsafe extern "C" fn(state: *mut (), bytes: *const u8, size: usize) -> GfStatus>,
 }
