@@ -6,6 +6,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -19,9 +20,12 @@ ROOT = Path(__file__).parents[3]
 GEOFERRY = ROOT / "dist/geoferry"
 # A run that takes longer than this varies too little to be worth repeating.
 LONG_SECONDS = 6
+# About twice what the files of a run at ten times the rows take.
+WARM_BYTES = 14 << 30
 
 # The seconds, the peak MiB or 0, the MB written and the output's figures.
 Outcome = tuple[float, int, float, dict[str, float] | None]
+Converter = Callable[[Path, Path], list[str | Path]]
 
 
 def apart(module: str, function: str, *arguments: object) -> Any:
@@ -66,9 +70,12 @@ def measure(who: str, job: jobs.Job, sources: list[Path], runs: int) -> Outcome:
     return seconds, max(result[1] for result in results), *results[0][2:]
 
 
-def inputs_of(job: jobs.Job, scale: float, converter: Callable[[Path, Path], list[str | Path]]) -> list[Path]:
-    folder = ROOT / f"target/race/{scale:g}-{converter.__name__}"
-    return [apart("inputs", "made", folder / name, scale, converter) for name in job.sources]
+def folder_of(scale: float, converter: Converter) -> Path:
+    return ROOT / f"target/race/{scale:g}-{converter.__name__}"
+
+
+def inputs_of(job: jobs.Job, scale: float, converter: Converter) -> list[Path]:
+    return [apart("inputs", "made", folder_of(scale, converter) / name, scale, converter) for name in job.sources]
 
 
 def race(table: Mapping[str, jobs.Job], options: argparse.Namespace) -> None:
@@ -91,25 +98,32 @@ def race(table: Mapping[str, jobs.Job], options: argparse.Namespace) -> None:
     print(f"\nThe lead's geometric mean is {statistics.geometric_mean(leads):.1f}x.")
 
 
-def settled(job: jobs.Job, sources: list[Path], runs: int) -> tuple[float, int]:
-    """The median seconds and the peak MiB after a first run, which also pays for fetching the source into memory."""
-    results = [run("geoferry", job, sources, False) for _ in range(1 + runs)]
-    return statistics.median(result[0] for result in results[1:]), max(result[1] for result in results)
+def warm_memory(scale: float) -> None:
+    """A virtual machine may hand free memory back to its host, and pay for it anew. Only large runs meet that."""
+    free = os.sysconf("SC_AVPHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    size = int(min(0.9 * free, scale * WARM_BYTES))
+    subprocess.run([sys.executable, "-c", f"import numpy; numpy.ones({size}, 'u1')"], check=True)
+
+
+def at_both_sizes(job: jobs.Job, options: argparse.Namespace) -> tuple[float, float, int]:
+    """The median seconds of each, and the peak MiB. The sizes take turns, since the machine's speed drifts."""
+    # ogr2ogr would take half an hour to make these.
+    small, large = (inputs_of(job, scale, by_geoferry) for scale in (options.scale, 10 * options.scale))
+    smalls, larges = [], []
+    for _ in range(options.runs):
+        warm_memory(options.scale)
+        smalls += [run("geoferry", job, small, False)[0] for _ in range(3)]
+        larges.append(run("geoferry", job, large, False))
+    return statistics.median(smalls), statistics.median(own[0] for own in larges), max(own[1] for own in larges)
 
 
 def growth(options: argparse.Namespace) -> None:
     print("\n| Route | Time | At ten times the rows | Growth | Peak memory then |\n|---|---|---|---|---|")
-    scales = (options.scale, 10 * options.scale)
     for title, job in jobs.ROUTES.items():
-        # ogr2ogr would take half an hour to make these.
-        sources = [inputs_of(job, scale, by_geoferry) for scale in scales]
-        small, large = (settled(job, own, options.runs) for own in sources)
-        print(
-            f"| {title} | {small[0]:.2f} s | {large[0]:.2f} s | {large[0] / small[0]:.1f}x | {large[1]} MiB |",
-            flush=True,
-        )
-    for own in sources:
-        shutil.rmtree(own[0].parent)
+        small, large, peak = at_both_sizes(job, options)
+        print(f"| {title} | {small:.2f} s | {large:.2f} s | {large / small:.1f}x | {peak} MiB |", flush=True)
+    for scale in (options.scale, 10 * options.scale):
+        shutil.rmtree(folder_of(scale, by_geoferry))
 
 
 if __name__ == "__main__":
