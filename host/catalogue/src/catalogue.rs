@@ -143,6 +143,11 @@ fn find_library(folder: &Folder, metafile: &Metafile, bases: &[&str; 2]) -> Resu
     }
     match &metafile.dynamic_library {
         Some(base) => folder.library(&[base]),
-        None => folder.library(bases),
+        None => {
+            folder.library(bases).map_err(|missing| match bases.iter().find_map(|base| folder.python_module(base)) {
+                Some(module) => format!("its metafile must say FORMAT_TYPE PYTHON for {} to be run", module.display()),
+                None => missing,
+            })
+        }
     }
 }

@@ -26,8 +26,14 @@ pub fn layer_of(schema: &Feature, format: &Format) -> Result<Layer> {
             let names = if let Value::List(names) = value { names.as_slice() } else { std::slice::from_ref(value) };
             geometries.extend(names.iter().map(Value::to_string));
         } else if !fme_habits::is_geometry_mark(name, format) {
-            let unknown =
-                || Error::bug(format!("\"{value}\" is not a type in the metafile's ATTR_TYPE_MAP")).in_column(name);
+            let unknown = || {
+                let mut sized = ["(20)", "(20,2)"].iter().map(|sizes| format!("{value}{sizes}"));
+                let cause = match sized.find(|sized| declared_attribute(name, sized, format).is_some()) {
+                    Some(sized) => format!("needs its size, as in {sized}"),
+                    None => "is not a type in the metafile's ATTR_TYPE_MAP".to_owned(),
+                };
+                Error::bug(format!("\"{value}\" {cause}")).in_column(name)
+            };
             layer.attributes.push(declared_attribute(name, &value.to_string(), format).ok_or_else(unknown)?);
         }
     }

@@ -10,7 +10,8 @@ use geoferry_data::{
 use geoferry_geometry::GeometryType;
 
 use crate::fit::{described, exactly_as};
-use crate::{Session, fme_geometry_of};
+use crate::fme_geometry_of;
+use crate::services::Services;
 
 pub fn apply_to(format: &Format) -> bool {
     format.python_module.is_some()
@@ -36,15 +37,12 @@ pub(crate) fn mark_geometry(feature: &mut Feature, format: &Format) {
     }
 }
 
-/// A DEF line with the metafile's options that it lacks.
+/// A DEF line with the metafile's options that it lacks. They stand before the attributes, where writers count them off.
 pub(crate) fn with_options(line: &[String], format: &Format) -> Vec<String> {
-    let mut line = line.to_vec();
-    for (name, value) in format.metafile.def_line_options.iter().filter(|_| apply_to(format)) {
-        if !line.iter().skip(2).step_by(2).any(|given| given == name) {
-            line.extend([name.clone(), value.clone()]);
-        }
-    }
-    line
+    let (head, pairs) = line.split_at(line.len().min(2));
+    let is_lacking = |name: &String| apply_to(format) && !pairs.iter().step_by(2).any(|given| given == name);
+    let options = format.metafile.def_line_options.iter().filter(|(name, _)| is_lacking(name));
+    head.iter().chain(options.flat_map(|(name, value)| [name, value])).chain(pairs).cloned().collect()
 }
 
 /// What a value stands for in a column that is declared so. In FME a date is text, and any number may be.
@@ -59,7 +57,8 @@ pub fn meaning<'a>(value: &Value<'a>, declared: &Attribute) -> Option<Value<'a>>
 }
 
 /// A reader's table without marks of geometry, and with each value of its declared type unless that would change it.
-pub(crate) fn as_declared(table: Table, schemas: &[Layer], format: &Format, session: &Session) -> Result<Table> {
+pub(crate) fn as_declared(table: Table, schemas: &[Layer], services: &Services) -> Result<Table> {
+    let format = &services.dataset.format;
     if !apply_to(format) {
         return Ok(table);
     }
@@ -71,7 +70,7 @@ pub(crate) fn as_declared(table: Table, schemas: &[Layer], format: &Format, sess
             match schema.and_then(|schema| Some(&schema.attributes[schema.index_of(&found.name)?])) {
                 None if is_geometry_mark(&found.name, format) => continue,
                 Some(declared) if found != *declared || declared.encoding == Encoding::Json => {
-                    converted(&Cells::new(&found, column)?, table.rows(), declared, session)?
+                    converted(&Cells::new(&found, column)?, table.rows(), declared, services)?
                 }
                 _ => (found, column.clone()),
             };
@@ -82,7 +81,7 @@ pub(crate) fn as_declared(table: Table, schemas: &[Layer], format: &Format, sess
 }
 
 /// Each value is judged by itself, so that no result depends on where a table ends.
-fn converted(cells: &Cells<'_>, rows: usize, declared: &Attribute, session: &Session) -> Result<(Attribute, Column)> {
+fn converted(cells: &Cells<'_>, rows: usize, declared: &Attribute, services: &Services) -> Result<(Attribute, Column)> {
     // FME's types do not say whether times have offsets or nanoseconds.
     let is_time = matches!(declared.data_type, DataType::Timestamp(..) | DataType::Time64(_));
     let (mut builder, mut values, mut misfits) = (ColumnBuilder::new(declared, rows)?, Vec::with_capacity(rows), 0);
@@ -93,7 +92,7 @@ fn converted(cells: &Cells<'_>, rows: usize, declared: &Attribute, session: &Ses
     }
     if misfits > 0 {
         let (name, kind) = (&declared.name, described(declared));
-        session
+        services
             .warn(&format!("the reader declares \"{name}\" as {kind}, but gave other values, which are kept"), misfits);
     } else if !is_time {
         return Ok((declared.clone(), builder.finish()?));

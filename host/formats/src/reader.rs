@@ -160,7 +160,6 @@ impl Restart {
 /// A [`Reader`](crate::Reader) whose plugin is in this process.
 pub(crate) struct LoadedReader {
     opened: Opened,
-    session: Arc<Session>,
     dataset: Dataset,
     /// For a reader on the feature path, with the layers that it declared.
     shim: Option<(Shim, Vec<Layer>)>,
@@ -181,7 +180,7 @@ impl LoadedReader {
             Some((Shim::new(declared.clone(), may_regroup, &dataset.location), declared))
         };
         let opened = Opened::open(plugin, dataset, &[])?;
-        Ok(Self { opened, session: session.clone(), dataset: dataset.clone(), shim, may_regroup, is_at_end: false })
+        Ok(Self { opened, dataset: dataset.clone(), shim, may_regroup, is_at_end: false })
     }
 
     pub fn restart(&mut self, Restart { constraints, declared_layers }: Restart) -> Result<()> {
@@ -210,7 +209,7 @@ impl LoadedReader {
     }
 
     fn read_features(&mut self) -> Result<Option<Table>> {
-        let Self { opened, session, dataset, shim: Some((shim, declared)), is_at_end, .. } = self else {
+        let Self { opened, dataset, shim: Some((shim, declared)), is_at_end, .. } = self else {
             return Ok(None);
         };
         loop {
@@ -218,7 +217,7 @@ impl LoadedReader {
                 None if !*is_at_end => {}
                 table => {
                     return table
-                        .map(|table| fme_habits::as_declared(table, declared, &dataset.format, session))
+                        .map(|table| fme_habits::as_declared(table, declared, opened.plugin.services()))
                         .transpose();
                 }
             }

@@ -94,6 +94,11 @@ impl Workspace {
         if !is_transformer {
             mistakes.extend(document.unknown_keys(&[OPTIONS, TABLES].concat()));
         }
+        // TOML puts a key below `[parameters]` into that table, where the script would never run.
+        for key in ["startup_script", "shutdown_script"].into_iter().filter(|key| document.get(key).is_none()) {
+            let misplaced = document.get("parameters").and_then(|parameters| parameters.get(key));
+            mistakes.extend(misplaced.map(|own| own.place.error(format!("{key} must stand above the first table"))));
+        }
         let home = Home { file: file.to_owned(), is_imported: translated.is_some() };
         let parameters = Parameters::of_workspace(document.get("parameters"), outside, home, &mut mistakes)?;
         let options = document.entries().iter().filter(|entry| OPTIONS.contains(&entry.key.as_str()));

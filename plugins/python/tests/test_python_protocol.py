@@ -162,6 +162,18 @@ def test_a_single_writer_is_told_of_def_lines_and_templates(desk):
     assert desk.notes() == ["TOY_1_DEF in kind fme_buffer", "a in", "b in"]
 
 
+def test_a_def_lines_options_stand_before_its_attributes(desk):
+    classes = """
+    class Writer(Writing):
+        def addMappingFileDefLine(self, line): note(*line[1:])
+        def write(self, feature): pass
+    """
+    desk.toy(classes, "DEF_LINE_TEMPLATE {FME_GEN_GROUP_NAME} toy_mode fast")
+    desk.geojson("in.geojson", {"kind": "a"})
+    desk.run("convert", "in.geojson", "out.toy")
+    assert desk.notes() == ["in toy_mode fast kind fme_buffer"]
+
+
 def test_multi_file_writers_share_a_process_and_need_not_close_their_files(desk):
     desk.toy("""
     class Writer(Base, pluginbuilder.FMEWriter):

@@ -7,9 +7,9 @@ const FLAGS: [&str; 3] = ["OPTIONAL", "WHOLE_LINE", "NO_EDIT"];
 
 /// Types whose name contains one of these have a configuration word between the setting's name and its label.
 #[rustfmt::skip]
-const CONFIGURED: [&str; 12] = [
+const CONFIGURED: [&str; 13] = [
     "CHOICE", "CHECKBOX", "LISTBOX", "RANGE_SLIDER", "FILENAME", "MULTIFILE", "FILE_OR_URL",
-    "FEATURE_TYPES", "EXPOSED_ATTRS", "NAMED_CONNECTION", "DYNAMIC_", "_CFG",
+    "FEATURE_TYPES", "EXPOSED_ATTRS", "NAMED_CONNECTION", "WEB_SELECT", "DYNAMIC_", "_CFG",
 ];
 
 const YES: [&str; 4] = ["yes", "true", "on", "1"];

@@ -92,7 +92,8 @@ fn the_metafile_named_after_the_format_beats_the_one_named_after_the_db() {
 #[test]
 fn an_unusable_format_is_listed_with_its_reason() {
     let foreign = if cfg!(windows) { "track.so" } else { "track.dll" };
-    for (file, cause) in [("other.DLL", "looked for track.DLL,"), (foreign, "another platform")] {
+    let python = ("track.py", "FORMAT_TYPE PYTHON");
+    for (file, cause) in [("other.DLL", "looked for track.DLL,"), (foreign, "another platform"), python] {
         let catalogue = scan(&[("track.db", TRACK), (file, "")]);
         assert_says(catalogue.formats()[0].library().unwrap_err(), &["track.db:1: ", cause]);
         assert_eq!(catalogue.problems().len(), 1);

@@ -58,6 +58,10 @@ impl PluginReader {
         Ok(reader)
     }
 
+    pub fn services(&self) -> &Services {
+        &self.instance.services
+    }
+
     fn methods(&self) -> &GfReaderMethods {
         // SAFETY: it is not NULL, and lasts until `destroy`.
         unsafe { &*self.methods }

@@ -81,7 +81,10 @@ pub(super) fn name_and_pairs(line: &Line) -> Result<(&str, impl Iterator<Item = 
 }
 
 fn is_formats_own(name: &str, format: &Format) -> bool {
-    let mut prefixes = [&format.name].into_iter().chain(&format.aliases).chain(&format.extensions);
+    // A packaged format's name begins with its publisher's, but its options begin like its mark of geometry.
+    let marked = format.metafile.geometry_type_field.as_deref().and_then(|field| field.strip_suffix("_type"));
+    let names = [&format.name].into_iter().chain(&format.aliases).chain(&format.extensions);
+    let mut prefixes = names.map(String::as_str).chain(marked);
     prefixes.any(|prefix| name.to_lowercase().starts_with(&format!("{}_", prefix.to_lowercase())))
 }
 

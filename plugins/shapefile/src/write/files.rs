@@ -106,7 +106,9 @@ impl Files {
 }
 
 pub fn prj_text(crs: &str, context: &Context) -> Result<String> {
-    context.crs_text(crs, CrsForm::Wkt1Esri).or_else(|_| context.crs_text(crs, CrsForm::Wkt1Gdal)).map_err(|error| {
-        error.reworded(|why| format!("a .prj cannot hold the coordinate system ({why}); reproject with --to-crs"))
+    context.crs_text(crs, CrsForm::Wkt1Esri).or_else(|_| context.crs_text(crs, CrsForm::Wkt1Gdal)).or_else(|error| {
+        // A system that cannot be read at all cannot be reprojected either.
+        context.crs_text(crs, CrsForm::Wkt2)?;
+        Err(error.reworded(|why| format!("a .prj cannot hold the coordinate system ({why}); reproject with --to-crs")))
     })
 }

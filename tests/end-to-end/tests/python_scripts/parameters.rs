@@ -62,6 +62,12 @@ fn a_parameter_has_a_script_or_a_default() {
 }
 
 #[test]
+fn a_shut_down_script_among_the_parameters_is_a_mistake() {
+    let workspace = format!("[parameters]\nshutdown_script = 'print(1)'\n{}", through("", ""));
+    run(&with_towns(), &workspace, &[]).fails().says("line 3").says("above the first table");
+}
+
+#[test]
 fn in_any_kind_of_string_a_value_stays_the_text_that_it_is() {
     let code = r#"
 same = ["$(V)", r'$(V)', """$(V)""", f"$(V){''}", b"$(V)".decode()]  # $(V)
