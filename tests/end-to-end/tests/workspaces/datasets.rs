@@ -63,6 +63,16 @@ fn a_feature_writer_sums_up_and_publishes_only_with_the_job() {
 }
 
 #[test]
+fn a_primary_key_needs_no_list_of_attributes() {
+    let scratch = Scratch::new();
+    scratch.write("towns.csv", "n,name\n9,Bern\n4,Chur\n");
+    let writer = "[writers.w]\ndataset = 'out.gpkg'\nlayers.t = { input = 'towns', primary_key = 'n' }";
+    scratch.run_workspace(&format!("{READ_TOWNS}{writer}"), &[]).succeeds();
+    let query = "SELECT name FROM pragma_table_info('t') WHERE pk; SELECT * FROM t";
+    assert_eq!(scratch.sqlite("out.gpkg", query), "n\n4|Chur\n9|Bern");
+}
+
+#[test]
 fn fanned_out_files_stay_in_their_folder() {
     let scratch = Scratch::new();
     scratch.write("towns.csv", "kind\nroad\n../up\nroad\n");

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use arrow_schema::DataType;
 use geoferry_catalogue::{DatasetType, Format};
-use geoferry_data::{Attribute, GeometryBuilder, Key, Layer, Result, Table};
+use geoferry_data::{Attribute, Cells, ColumnBuilder, Error, GeometryBuilder, Key, Layer, Result, Table};
 use geoferry_engine::{Fit, Geometries, Schema};
 use geoferry_expr::{AttributePath, as_text};
+use geoferry_formats::RowOrigin;
 use geoferry_geometry::{Dimensions, GeometryType, promote_to_multi, with_dimensions};
 use geoferry_graph::{Context, Regularity};
-use geoferry_tables::{with_columns_for, with_geometry};
+use geoferry_tables::{with_column, with_columns_for, with_geometry, without_keys};
 
 use super::schemas::geometries_named;
 use super::{AsText, LayerSettings};
@@ -66,14 +67,25 @@ impl Input {
 
     fn keyed(&self, mut schema: Schema, format: &Format) -> Schema {
         let is_key = |name: &String| self.settings.primary_key.as_ref() == Some(name);
-        for attribute in schema.attributes.iter_mut().filter(|own| is_key(&own.name)) {
-            // Only then is it SQLite's own number of the row.
-            if attribute.data_type.is_integer() && format.dataset_type != DatasetType::Database {
-                attribute.data_type = DataType::Int64;
-            }
-            attribute.key = Some(Key { format: format.name.clone(), implicit: false });
-        }
+        schema.attributes.iter_mut().filter(|own| is_key(&own.name)).for_each(|own| make_key(own, format));
         schema
+    }
+
+    /// Where no schema lists the attributes, the table itself must say which is the key.
+    pub fn with_own_key(&self, table: Table, format: &Format) -> Result<Table> {
+        let has_list = self.declared.as_ref().is_some_and(|declared| !declared.attributes.is_empty());
+        let name = self.settings.primary_key.as_ref().filter(|_| !has_list);
+        let Some(index) = name.and_then(|name| table.layer().index_of(name)) else { return Ok(table) };
+        let mut attribute = table.layer().attributes[index].clone();
+        let cells = Cells::new(&table.layer().attributes[index], &table.columns()[index])?;
+        make_key(&mut attribute, format);
+        let mut builder = ColumnBuilder::new(&attribute, table.rows())?;
+        for row in 0..table.rows() {
+            let placed =
+                |mismatch| RowOrigin::place_in(&table, Error::from(mismatch).in_column(&attribute.name), Some(row));
+            builder.push(&cells.get(row)).map_err(placed)?;
+        }
+        with_column(&without_keys(table.clone())?, attribute, builder.finish()?)
     }
 
     /// `crs` is for geometries that have none.
@@ -126,4 +138,12 @@ impl Input {
         let field = field.clone().with_types(field.types.iter().map(wanted).collect());
         with_geometry(&table, Some((field, changed.finish()?)))
     }
+}
+
+fn make_key(attribute: &mut Attribute, format: &Format) {
+    // Only then is it SQLite's own number of the row.
+    if attribute.data_type.is_integer() && format.dataset_type != DatasetType::Database {
+        attribute.data_type = DataType::Int64;
+    }
+    attribute.key = Some(Key { format: format.name.clone(), implicit: false });
 }

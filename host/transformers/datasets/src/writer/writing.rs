@@ -180,7 +180,12 @@ impl Writing {
             attribute.key.iter_mut().for_each(|key| key.implicit = false);
         }
         let table = keep_columns(&table.described_as(Arc::new(layer))?, |attribute| !is_row_counter(attribute))?;
-        if self.inputs[input].is_regular { Ok(table) } else { without_keys(table) }
+        let table = if self.inputs[input].is_regular { table } else { without_keys(table)? };
+        if self.dynamic_for(input) == Some(true) {
+            Ok(table)
+        } else {
+            self.inputs[input].with_own_key(table, &self.format)
+        }
     }
 
     fn keep(&mut self, input: usize, layer: &str, schema_name: Option<String>, table: Table) -> Result<()> {
