@@ -24,6 +24,7 @@ fn functions_give_what_fme_documents() {
         ("@DateTimeFormat(@Value(day),%d.%m.%Y)", "29.02.2024"),
         ("@DateTimeFormat(@DateTimeAdd(@Value(day),P1D),%Y%m%d)", "20240301"),
         ("@DateTimeFormat(@DateTimeParse(1/3/2024,%d/%m/%Y),%Y-%m-%d)", "2024-03-01"),
+        ("@DateTimeParse(1/3/24,%d/%m/%Y)|@DateTimeParse(1/3/24,%d/%m/%y)", "|20240301"),
         ("@DateTimeDiff(20240310,@Value(day),days)", "10"),
         ("@Area()|@GeometryType()", "6|fme_polygon"),
         ("@StringLength(@UUID())", "36"),

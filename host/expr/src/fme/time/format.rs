@@ -115,7 +115,7 @@ impl DateFormat {
         let mut parsed = Parsed::new();
         let rest = parse_and_remainder(&mut parsed, text, items.iter()).ok()?;
         // A digit that is left over shows that a number was cut short.
-        if rest.starts_with(|next: char| *is_whole || next.is_ascii_digit()) {
+        if rest.starts_with(|next: char| *is_whole || next.is_ascii_digit()) || has_short_year(&parsed, text) {
             return None;
         }
         let moment = if parsed.timestamp().is_some() {
@@ -140,8 +140,8 @@ impl DateFormat {
 }
 
 /// Reads each field that may overflow as its least value, and adds what it said afterwards.
-fn rolled_forward(items: &[Item<'static>], is_whole: bool, mut text: &str) -> Option<Moment> {
-    let (mut parsed, mut excess) = (Parsed::new(), 0);
+fn rolled_forward(items: &[Item<'static>], is_whole: bool, whole_text: &str) -> Option<Moment> {
+    let (mut parsed, mut excess, mut text) = (Parsed::new(), 0, whole_text);
     for item in items {
         let (least, most, nanos) = match item {
             Item::Numeric(Numeric::Day, _) => (1, 31, NANOS_A_DAY),
@@ -158,8 +158,14 @@ fn rolled_forward(items: &[Item<'static>], is_whole: bool, mut text: &str) -> Op
         excess += (digits.parse::<i128>().ok().filter(|number| (least..=most).contains(number))? - least) * nanos;
         parse_and_remainder(&mut parsed, &least.to_string(), [item].into_iter()).ok()?;
     }
-    let is_cut_short = text.starts_with(|next: char| is_whole || next.is_ascii_digit());
+    let is_cut_short =
+        text.starts_with(|next: char| is_whole || next.is_ascii_digit()) || has_short_year(&parsed, whole_text);
     of_fields(parsed).filter(|moment| !is_cut_short && (moment.date.is_some() || moment.time.is_some()))?.later(excess)
+}
+
+/// chrono lets `%Y` read `24` as the year 24.
+fn has_short_year(parsed: &Parsed, text: &str) -> bool {
+    parsed.year().is_some_and(|year| year < 100 && !text.contains(&format!("{year:04}")))
 }
 
 fn of_fields(mut parsed: Parsed) -> Option<Moment> {
