@@ -108,6 +108,16 @@ impl<'a> Planner<'a> {
             let warning = "the layer has no geometry, since several pairs of columns could be its coordinates; choose \
                            with -r X_COLUMN and -r Y_COLUMN";
             self.warnings.push(warning.to_owned());
+        } else if let Some((GeometrySource::Points(points), _)) = chosen
+            // So begins a file that was written with `GEOMETRY=xy`, whose other coordinates may be out of date.
+            && matches!(&names[..], [x, y, ..] if x == "X" && y == "Y")
+            && !candidates.is_chosen
+            && points.x != 0
+        {
+            let (x, y) = (&names[points.x], &names[points.y]);
+            self.warnings.push(format!(
+                "the geometry comes from {x:?} and {y:?}; for the other pair give -r X_COLUMN=X -r Y_COLUMN=Y"
+            ));
         }
         chosen
     }
@@ -171,6 +181,13 @@ impl<'a> Planner<'a> {
     }
 
     fn warn_of_types(&mut self, typings: &[Typing<'_>]) -> Result<()> {
+        let Findings { headings: Headings { names, .. }, options, .. } = *self.found;
+        if let Some(listed) = &options.text_columns
+            && options.infer_types
+            && names.iter().all(|name| options.infers_type_of(name))
+        {
+            self.warnings.push(format!("no column is one of those that are to stay text: {listed}"));
+        }
         for doubt in [Doubt::DecimalMark, Doubt::DateOrder, Doubt::Spelling, Doubt::Strays] {
             let columns = self.found.headings.names.iter().zip(self.found.columns).zip(typings);
             let mut columns = columns.filter_map(|((name, evidence), typing)| match typing {

@@ -3,7 +3,7 @@
 use geoferry_plugin::{DataType, Mixed};
 
 use crate::evidence::{Evidence, Example, Reading};
-use crate::numbers::coordinate;
+use crate::numbers::{coordinate, read};
 use crate::options::Options;
 use crate::settings::Decimal;
 
@@ -74,8 +74,9 @@ impl Shown {
             let is_code = |example: &Example| example.text.bytes().all(|byte| byte.is_ascii_digit());
             let odd_one = last.filter(|example| column.typed > column.strays && !is_code(example));
             return odd_one.map_or(Typing::Text, |example| {
-                let is_number = coordinate(example.text.as_bytes(), Decimal::Point).is_some();
-                Typing::Doubtful(if is_number { Doubt::Spelling } else { Doubt::Strays }, example)
+                let text = example.text.as_bytes();
+                let would_change = coordinate(text, Decimal::Point).is_some() && read(text, Decimal::Point).is_none();
+                Typing::Doubtful(if would_change { Doubt::Spelling } else { Doubt::Strays }, example)
             });
         };
         let Some(example) = &column.doubtful else { return Typing::Spelled(side) };

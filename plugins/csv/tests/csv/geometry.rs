@@ -11,6 +11,15 @@ fn longitude_and_latitude_are_wgs84_and_stay_attributes() {
 }
 
 #[test]
+fn written_coordinates_are_not_passed_over_quietly() {
+    let csv = "X,Y,lon,lat\n8,47,7,46\n";
+    read(csv, &[]).1.says("comes from \"lon\" and \"lat\"").says("X_COLUMN=X");
+    let (layer, run) = read(csv, &["X_COLUMN=X", "Y_COLUMN=Y"]);
+    assert_eq!(layer.wkts(), ["POINT (8 47)"]);
+    run.does_not_say("comes from");
+}
+
+#[test]
 fn other_coordinates_have_no_known_system() {
     for header in ["X,Y", "easting,northing"] {
         let (layer, _) = read(format!("{header}\n500000.1,+05000000\n"), &[]);

@@ -40,6 +40,12 @@ fn codes_that_look_like_reals_stay_text() {
 }
 
 #[test]
+fn a_misspelt_text_column_is_warned_of() {
+    read("zip_code\n1.10\n", &["TEXT_COLUMNS=zipcode"]).1.says("to stay text: zipcode");
+    read("zip_code\n1.10\n", &["TEXT_COLUMNS=zip_code"]).1.does_not_say("to stay text");
+}
+
+#[test]
 fn null_and_empty_text_differ() {
     let (layer, _) = read("t,n,id\n,,1\n\"\",\"\",2\n x ,7,3\n", &[]);
     assert_eq!(layer.column("t"), [json!(null), json!(""), json!(" x ")]);
