@@ -31,7 +31,8 @@ impl CommonArguments {
     /// `beside` is the folder of the program or library, where the stock formats are.
     pub fn catalogue(&self, beside: Option<&Path>) -> Result<Catalogue> {
         if let Some(absent) = self.format_folders.iter().find(|folder| !folder.is_dir()) {
-            return Err(Error::usage(format!("--formats: there is no folder {}", absent.display())));
+            let advice = if absent.is_file() { "; a package must be unpacked first" } else { "" };
+            return Err(Error::usage(format!("--formats: there is no folder {}{advice}", absent.display())));
         }
         Ok(Catalogue::scan(&search_path(&self.format_folders, beside)))
     }

@@ -23,8 +23,11 @@ def stream_of(data: Any) -> tuple[object, str | None]:
     return data.__arrow_c_stream__(), None
 
 
-def refuse_wide_integers(table: Field) -> None:
+def refuse_foreign_types(table: Field) -> None:
     for column in table.children:
+        if column.metadata.get(b"ARROW:extension:name") == b"pandas.period":
+            remedy = 'convert them with .dt.start_time or .astype("string")'
+            raise _fault(UnsupportedError, column.name, f"periods would become mere counts from 1970; {remedy}")
         if kind := _wide_integer_in(column):
             remedy = "cast it to polars.Int64, polars.Decimal(38, 0) or polars.String"
             raise _fault(UnsupportedError, column.name, f"Arrow has no type for Polars' {kind}; {remedy}")

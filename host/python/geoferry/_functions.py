@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from . import _capsules
-from ._frames import refuse_wide_integers, stream_of
+from ._frames import refuse_foreign_types, stream_of
 from ._job import Job, call
 from ._options import ConvertOptions, Location, ReadOptions, RunOptions, WriteOptions, arguments
 from ._reader import Reader
@@ -59,7 +59,7 @@ def write(data: ArrowStream, target: Location, **options: Unpack[WriteOptions]) 
     words = arguments([target], options, WriteOptions)
     missed = None
     if table := table_in(stream):
-        refuse_wide_integers(table)
+        refuse_foreign_types(table)
         if missed := missed_geometry(table, target, options):
             warn_with_count(missed)
     # The stream may run the caller's own code, which may work only on the caller's thread.

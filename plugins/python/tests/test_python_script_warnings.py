@@ -3,13 +3,13 @@
 import pytest
 
 
-def run(desk, script, parameters="", where="n > 0"):
+def run(desk, script, parameters="", where="n > 0", **outcome):
     desk.geojson("in.geojson", {"n": 1}, {"n": 2})
     reader = f"[readers.source]\ndataset = 'in.geojson'\nwhere = '{where}'"
     caller = f"[transformers.py]\ntype = 'PythonCaller'\ninput = 'source'\nsymbol = 'f'\nscript = '''{script}'''"
     writer = "[writers.out]\ndataset = 'out.geojson'\ninput = 'py'"
     desk.write("job.toml", f"format = 1\n[parameters]\n{parameters}\n{reader}\n{caller}\n{writer}")
-    return desk.run("run", "job.toml", "--allow-scripts").stderr
+    return desk.run("run", "job.toml", "--allow-scripts", **outcome).stderr
 
 
 @pytest.mark.parametrize(
@@ -34,3 +34,8 @@ def test_a_parameter_whose_script_ends_without_return_is_warned_of(desk, script,
     log = run(desk, "def f(feature): feature.setAttribute('p', '<$(P)>')", f"P.script = '{script}'")
     assert log.count("warning: the parameter P is empty, because its script ended without return") == warnings
     assert desk.properties("out.geojson")[0]["p"] == "<>"
+
+
+@pytest.mark.parametrize("script", ["def f(one): yield one", "class f:\n def input(self, one): yield one"])
+def test_a_generator_is_refused(desk, script):
+    assert "with yield in it would never run" in run(desk, script, status=1)

@@ -42,7 +42,8 @@ fn library_of(format: &Format, home: Option<&Path>) -> Result<PathBuf, String> {
     if format.python_module.is_none() {
         return format.library().map(Path::to_owned).map_err(ToString::to_string);
     }
-    let home = home.ok_or("the folder of the geoferry program is not known")?;
+    let home =
+        home.ok_or_else(|| format!("{} cannot be used: the folder of the geoferry program is not known", format.name))?;
     Ok(home.join("formats").join("python").with_extension(DLL_EXTENSION))
 }
 
@@ -54,8 +55,7 @@ fn entry_point<T>(
 ) -> Result<T> {
     static LOADED: Mutex<BTreeMap<PathBuf, EntryPoints>> = Mutex::new(BTreeMap::new());
     let name = &format.name;
-    let path =
-        &library_of(format, home).map_err(|cause| Error::unsupported(format!("{name} cannot be used: {cause}")))?;
+    let path = &library_of(format, home).map_err(Error::unsupported)?;
     let refused = |cause: String| Error::unsupported(format!("{name} cannot be used: {cause}")).in_file(path);
     let mut loaded = locked(&LOADED);
     let found = match loaded.get(path) {

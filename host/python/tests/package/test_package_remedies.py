@@ -111,6 +111,7 @@ def test_no_hint_where_geometry_is_there_or_is_not_meant(towns):
         (pl.DataFrame({"odd": pl.Series([BERN], dtype=pl.Object)}), "Python objects; make them"),
         (pd.DataFrame({"n": [1, 2, 3], "odd": [1, None, "a"]}), "mixes int and str.*astype"),
         (gpd.GeoDataFrame(geometry=[BERN] * 2).assign(odd=["a", 1.5]), "mixes float and str.*astype"),
+        (pd.DataFrame({"odd": pd.period_range("2024-01", periods=2, freq="M")}), "periods.*start_time"),
         (pd.DataFrame({"odd": [2**70]}), "all its int values.*astype"),
         (pd.DataFrame({"odd": [BERN]}), "GeoDataFrame.frame, geometry='odd'"),
         (pd.DataFrame({"odd": gpd.GeoSeries([BERN])}), "GeoDataFrame.frame, geometry='odd'"),

@@ -1,5 +1,6 @@
 """PythonCaller and PythonCreator: gives features to the user's function or object, and gathers what that sends."""
 
+import inspect
 import itertools
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
@@ -60,7 +61,10 @@ class _Node:
 
     def _object_of(self, name: str, found: Any) -> object:
         own = found() if isinstance(found, type) else found
-        if not any(hasattr(own, method) for method in ("input", "close", "process_group")):
+        methods = [getattr(own, method) for method in ("input", "close", "process_group") if hasattr(own, method)]
+        if any(map(inspect.isgeneratorfunction, methods or [own])):
+            raise Failure("data", "a function with yield in it would never run; a class sends with self.pyoutput")
+        if not methods:
             if isinstance(found, type) or not callable(own):
                 raise Failure("data", "its symbol is no function, and has neither of the methods input and close")
             return _Function(own, self.pyoutput)
