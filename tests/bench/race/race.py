@@ -105,10 +105,20 @@ def warm_memory(scale: float) -> None:
     subprocess.run([sys.executable, "-c", f"import numpy; numpy.ones({size}, 'u1')"], check=True)
 
 
+def uncache_all_but(source: Path) -> None:
+    """The other routes' sources would fill the memory, and only the large runs would pay for evicting them."""
+    os.sync()
+    for path in source.parent.iterdir():
+        if path.suffix != source.suffix and not (source.suffix == ".shp" and path.suffix in (".dbf", ".shx")):
+            with path.open() as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def at_both_sizes(job: jobs.Job, options: argparse.Namespace) -> tuple[float, float, int]:
     """The median seconds of each, and the peak MiB. The sizes take turns, since the machine's speed drifts."""
     # ogr2ogr would take half an hour to make these.
     small, large = (inputs_of(job, scale, by_geoferry) for scale in (options.scale, 10 * options.scale))
+    uncache_all_but(large[0])
     smalls, larges = [], []
     for _ in range(options.runs):
         warm_memory(options.scale)
