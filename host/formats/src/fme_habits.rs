@@ -39,10 +39,14 @@ pub(crate) fn mark_geometry(feature: &mut Feature, format: &Format) {
 
 /// A DEF line with the metafile's options that it lacks. They stand before the attributes, where writers count them off.
 pub(crate) fn with_options(line: &[String], format: &Format) -> Vec<String> {
-    let (head, pairs) = line.split_at(line.len().min(2));
-    let is_lacking = |name: &String| apply_to(format) && !pairs.iter().step_by(2).any(|given| given == name);
-    let options = format.metafile.def_line_options.iter().filter(|(name, _)| is_lacking(name));
-    head.iter().chain(options.flat_map(|(name, value)| [name, value])).chain(pairs).cloned().collect()
+    let (mut line, mut at) = (line.to_vec(), line.len().min(2));
+    for (name, value) in format.metafile.def_line_options.iter().filter(|_| apply_to(format)) {
+        if !line.iter().skip(2).step_by(2).any(|given| given == name) {
+            line.splice(at..at, [name.clone(), value.clone()]);
+            at += 2;
+        }
+    }
+    line
 }
 
 /// What a value stands for in a column that is declared so. In FME a date is text, and any number may be.

@@ -168,7 +168,7 @@ def test_a_def_lines_options_stand_before_its_attributes(desk):
         def addMappingFileDefLine(self, line): note(*line[1:])
         def write(self, feature): pass
     """
-    desk.toy(classes, "DEF_LINE_TEMPLATE {FME_GEN_GROUP_NAME} toy_mode fast")
+    desk.toy(classes, "DEF_LINE_TEMPLATE {FME_GEN_GROUP_NAME} toy_mode fast toy_mode fast")
     desk.geojson("in.geojson", {"kind": "a"})
     desk.run("convert", "in.geojson", "out.toy")
     assert desk.notes() == ["in toy_mode fast kind fme_buffer"]
